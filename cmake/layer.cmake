@@ -1,0 +1,27 @@
+# fewsight_layer(NAME [USES layers...] [PUBLIC libraries...] [PRIVATE libraries...])
+#
+# Makes the library fewsight_NAME from the current folder's sources, and the program NAME_test from its *_test.cc.
+# The layer's include path holds links to its own folder and to the layers that it USES, and nothing else, so an
+# include against the order of the layers does not compile.
+function(fewsight_layer name)
+  cmake_parse_arguments(arg "" "" "USES;PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+  file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cc)
+  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
+  list(TRANSFORM arg_USES PREPEND fewsight_)
+
+  set(include_root "${PROJECT_BINARY_DIR}/include/${name}/src")
+  file(MAKE_DIRECTORY "${include_root}/fewsight")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${include_root}/fewsight/${name}" SYMBOLIC)
+
+  add_library(fewsight_${name} STATIC ${sources})
+  target_include_directories(fewsight_${name} PUBLIC "${include_root}")
+  target_link_libraries(fewsight_${name} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+
+  if(FEWSIGHT_TESTS AND tests)
+    add_executable(${name}_test ${tests})
+    target_compile_options(${name}_test PRIVATE -O1)  # Tests take longer to compile than to run.
+    target_link_libraries(${name}_test PRIVATE fewsight_${name} ${arg_PRIVATE} GTest::gmock_main rapidcheck)
+    gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST)
+  endif()
+endfunction()

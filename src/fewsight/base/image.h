@@ -1,0 +1,43 @@
+// A decoded picture.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "fewsight/base/index.h"
+
+namespace fewsight {
+
+struct ImageShape {
+  int width = 0;
+  int height = 0;
+  int channels = 1;  // 1 for grey, 3 for sRGB.
+
+  Index area() const { return Index{width} * height; }
+  bool operator==(const ImageShape&) const = default;
+};
+
+// Upright and opaque. Black is 0 and white is 1.
+struct Image {
+  ImageShape shape;
+  std::vector<float> pixels;  // channels x height x width.
+
+  Image() = default;
+  explicit Image(ImageShape of) : shape(of), pixels(of.area() * of.channels) {}
+
+  std::span<float> plane(int channel) { return std::span(pixels).subspan(channel * shape.area(), shape.area()); }
+  std::span<const float> plane(int channel) const {
+    return std::span(pixels).subspan(channel * shape.area(), shape.area());
+  }
+};
+
+// The stored values that stand for black and for white in files of more than 8 bits a sample. A run has one
+// range for all its images, because brightness is signal.
+struct DeepRange {
+  double black = 0;
+  double white = 65535;
+
+  bool operator==(const DeepRange&) const = default;
+};
+
+}  // namespace fewsight

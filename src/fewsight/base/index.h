@@ -1,0 +1,14 @@
+// The one integer type for counts and positions.
+#pragma once
+
+#include <cstddef>
+
+namespace fewsight {
+
+// Signed, so that differences are safe; std::ssize gives it.
+using Index = std::ptrdiff_t;
+
+constexpr Index CeilDiv(Index count, Index unit) { return (count + unit - 1) / unit; }
+constexpr Index RoundUp(Index count, Index unit) { return CeilDiv(count, unit) * unit; }
+
+}  // namespace fewsight

@@ -1,0 +1,32 @@
+#include "fewsight/base/memory.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <new>
+
+#include "fewsight/base/error.h"
+
+namespace fewsight {
+
+void RequireMemory(double bytes, std::string_view what) {
+  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  if (bytes > installed) {
+    throw InputError("{} needs {:.1f} GB of memory, and this machine has {:.1f} GB. Work on a part of the data.",
+                     what, bytes / 1e9, installed / 1e9);
+  }
+}
+
+Buffer AllocateBuffer(Index bytes) {
+  constexpr Index kCacheLine = 64;
+  constexpr Index kHugePage = 2 << 20;
+  const Index alignment = bytes >= 2 * kHugePage ? kHugePage : kCacheLine;
+  const Index size = RoundUp(std::max<Index>(bytes, 1), alignment);
+  Buffer buffer(std::aligned_alloc(alignment, size));
+  if (!buffer) throw std::bad_alloc();
+  if (alignment == kHugePage) madvise(buffer.get(), size, MADV_HUGEPAGE);  // Only a hint.
+  return buffer;
+}
+
+}  // namespace fewsight

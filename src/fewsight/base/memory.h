@@ -1,0 +1,25 @@
+// Large buffers, and the check that they fit.
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+#include <string_view>
+
+#include "fewsight/base/index.h"
+
+namespace fewsight {
+
+// Throws an input error that starts with `what` if `bytes` is more than this machine's memory. A double, so
+// that callers can multiply untrusted sizes without overflow.
+void RequireMemory(double bytes, std::string_view what);
+
+struct FreeBuffer {
+  void operator()(void* data) const { std::free(data); }
+};
+using Buffer = std::unique_ptr<void, FreeBuffer>;
+
+// Uninitialised memory, aligned to a cache line. Large buffers ask for huge pages, which makes first use and
+// scattered reads faster.
+Buffer AllocateBuffer(Index bytes);
+
+}  // namespace fewsight
