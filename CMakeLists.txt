@@ -31,3 +31,5 @@ include(cmake/layer.cmake)
 
 # From the bottom up: a layer can use only what stands above it in this list.
 add_subdirectory(src/fewsight/base)
+add_subdirectory(src/fewsight/math)
+add_subdirectory(src/fewsight/io)

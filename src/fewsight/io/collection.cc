@@ -1,0 +1,136 @@
+#include "fewsight/io/collection.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "fewsight/base/error.h"
+#include "fewsight/base/limits.h"
+#include "fewsight/base/parallel.h"
+#include "fewsight/io/feature_matrix.h"
+#include "fewsight/io/folder.h"
+#include "fewsight/io/table.h"
+#include "fewsight/io/text.h"
+
+namespace fewsight {
+namespace {
+
+void RequireFinite(const Matrix& matrix, const Path& path) {
+  constexpr float kLargest = 1e15F;  // Squares and their sums must stay finite too.
+  const auto fine = [](float value) { return std::abs(value) < kLargest; };
+  const auto firsts = ParallelMap(std::ssize(matrix.values()), 1 << 18, [&](Index begin, Index end) {
+    const std::span values = matrix.values().subspan(begin, end - begin);
+    if (std::ranges::count_if(values, fine) == end - begin) return Index{-1};
+    return begin + (std::ranges::find_if_not(values, fine) - values.begin());
+  });
+  for (const Index at : firsts) {
+    if (at < 0) continue;
+    throw InputError("{}, row {}, column {} (from 0): the value is {}. Values must be finite and below {:g} in size; replace it or remove the row.",
+                     path.string(), at / matrix.cols(), at % matrix.cols(), matrix.values()[at], kLargest);
+  }
+}
+
+void RequireDifferentIds(const std::vector<std::string>& ids, const Path& path) {
+  std::unordered_map<std::string_view, Index> rows(ids.size());
+  for (Index row = 0; row < std::ssize(ids); ++row) {
+    if (const auto [first, fresh] = rows.emplace(ids[row], row); !fresh) {
+      throw InputError("{}: items {} and {} both have the id {}. Give each its own.", path.string(), first->second + 1,
+                       row + 1, Quote(ids[row]));
+    }
+  }
+}
+
+std::vector<std::string> ReadIds(const Path& path, Index rows) {
+  const Table table = ReadTable(InputFile(path), {kIdColumn});
+  if (std::ssize(table.rows) != rows) {
+    throw InputError("{}: has {} ids, and the array beside it has {} rows. Write both again, or remove this file.",
+                     table.name, table.rows.size(), rows);
+  }
+  const Index column = *table.Find(kIdColumn);
+  std::vector<std::string> ids;
+  for (const Record& row : table.rows) {
+    if (row[column].empty()) throw InputError("{}: the id is empty. Give every row one.", table.Place(row));
+    ids.emplace_back(row[column]);
+  }
+  return ids;
+}
+
+bool LooksLikeLibsvm(std::string_view head) {
+  std::string_view line;
+  while (!head.empty() && (line.empty() || line.starts_with('#'))) line = Trim(TakeLine(head));
+  TakeWord(line);
+  const std::string_view pair = TakeWord(line);
+  return pair.starts_with("qid:") || (pair.find(':') != std::string_view::npos && ParseCount(pair.substr(0, pair.find(':'))));
+}
+
+FeatureMatrix ReadTextMatrix(const InputFile& file, const std::string& extension, Progress& progress) {
+  if (extension == ".csv" || extension == ".tsv") return ReadDelimitedMatrix(file, progress);
+  const std::string head = file.Head(1 << 12);
+  if (extension == ".mtx" || Lower(head).starts_with("%%matrixmarket")) return ReadMatrixMarket(file);
+  if (extension == ".libsvm" || extension == ".svm" || LooksLikeLibsvm(head)) return ReadLibsvm(file);
+  if (extension == ".txt" || extension == ".tab") return ReadDelimitedMatrix(file, progress);
+  throw InputError("{}: is not an INPUT that can be read. Give a folder, an image, a stack (IDX, .npy) or a matrix "
+                   "(.npy, .csv, .tsv, Matrix Market, LIBSVM).", file.name());
+}
+
+void ReadRows(Collection& collection, Progress& progress) {
+  const Path& path = collection.path;
+  progress.Begin("Reading " + path.filename().string(), 0);
+  InputFile file(path);
+  if (ArrayFile::Recognises(file) || Extension(path) == ".npy") {
+    ArrayFile array(std::move(file));
+    if (array.shape().size() == 2) {
+      collection.matrix = array.ReadMatrix();
+    } else {
+      collection.images = ImageSet(std::move(array));
+    }
+  } else {
+    FeatureMatrix read = ReadTextMatrix(file, Extension(path), progress);
+    collection.matrix = std::move(read.values);
+    collection.ids = std::move(read.ids);
+    collection.columns = std::move(read.columns);
+    collection.omits_zero_columns = read.omits_zero_columns;
+  }
+  const Index rows = std::max(collection.matrix.rows(), collection.images.size());
+  if (rows > limits::kItems || collection.matrix.cols() > limits::kColumns) {
+    throw InputError("{}: is past the limits of {} rows and {} columns. Work on a part of it.", path.string(),
+                     limits::kItems, limits::kColumns);
+  }
+  RequireFinite(collection.matrix, path);
+
+  if (collection.ids.empty() && std::filesystem::exists(IdsPath(path))) collection.ids = ReadIds(IdsPath(path), rows);
+  RequireDifferentIds(collection.ids, path);
+  if (collection.ids.empty()) {
+    collection.ids.reserve(rows);
+    for (Index row = 0; row < rows; ++row) collection.ids.push_back(std::to_string(row));
+    collection.numbered = true;
+  }
+}
+
+}  // namespace
+
+Collection OpenCollection(const Path& path, Progress& progress) {
+  Collection collection{.path = path};
+  if (!std::filesystem::exists(path)) throw InputError("{}: there is no such file or folder. Check the path.", path.string());
+  Listing listing = ListImages(path, progress);
+  if (!std::filesystem::is_directory(path) && listing.others > 0) {
+    ReadRows(collection, progress);
+    return collection;
+  }
+  if (listing.images.empty()) {
+    if (listing.skipped.empty()) throw InputError("{}: holds no images. Give the folder that has them.", path.string());
+    throw InputError("{}: holds no image that can be read. {}: {}.", path.string(), listing.skipped[0].id,
+                     listing.skipped[0].reason);
+  }
+  for (ListedFile& image : listing.images) {
+    collection.ids.push_back(std::move(image.id));
+    collection.images.Add(std::move(image.path));
+  }
+  RequireDifferentIds(collection.ids, path);
+  collection.skipped = std::move(listing.skipped);
+  return collection;
+}
+
+Path IdsPath(const Path& path) { return Path(path).replace_extension(".ids.csv"); }
+
+}  // namespace fewsight

@@ -1,0 +1,38 @@
+// INPUT, in any of its forms.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fewsight/base/progress.h"
+#include "fewsight/base/records.h"
+#include "fewsight/io/file.h"
+#include "fewsight/io/image_set.h"
+#include "fewsight/math/matrix.h"
+
+namespace fewsight {
+
+// Items that are either pictures or rows of a matrix.
+struct Collection {
+  Path path;
+  std::vector<std::string> ids;  // Different from each other.
+  bool numbered = false;         // The ids are the row numbers.
+  std::vector<Skipped> skipped;  // Not among the items.
+
+  ImageSet images;
+
+  Matrix matrix;                     // Finite.
+  std::vector<std::string> columns;  // Empty if the file names none.
+  bool omits_zero_columns = false;
+
+  Index size() const { return std::ssize(ids); }
+  bool has_images() const { return images.size() > 0; }
+};
+
+// Lists a folder, or reads a stack or a matrix. Pictures are not decoded yet. Throws if there is no item.
+Collection OpenCollection(const Path& path, Progress& progress);
+
+// Where the row ids of the matrix at `path` are kept: features.ids.csv for features.npy.
+Path IdsPath(const Path& path);
+
+}  // namespace fewsight

@@ -1,0 +1,105 @@
+#include "fewsight/io/csv.h"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "fewsight/base/error.h"
+#include "fewsight/io/text.h"
+
+namespace fewsight {
+namespace {
+
+bool StartsLikeFormula(std::string_view cell) {
+  return !cell.empty() && std::string_view("=+-@'").find(cell[0]) != std::string_view::npos;
+}
+
+// What libcsv has delivered of the current record. Its callbacks only collect, so nothing is thrown through C.
+struct PendingRecord {
+  std::string bytes;
+  std::vector<std::size_t> ends;
+  bool complete = false;
+
+  static void AddCell(void* data, std::size_t size, void* self) {
+    auto& record = *static_cast<PendingRecord*>(self);
+    std::string_view cell = Trim({static_cast<const char*>(data), size});
+    if (cell.starts_with('\'') && StartsLikeFormula(cell.substr(1))) cell.remove_prefix(1);
+    record.bytes += cell;
+    record.ends.push_back(record.bytes.size());
+  }
+
+  static void Complete(int /*terminator*/, void* self) { static_cast<PendingRecord*>(self)->complete = true; }
+
+  void ListCells(std::vector<std::string_view>& cells) const {
+    cells.clear();
+    for (std::size_t i = 0, begin = 0; begin < bytes.size(); begin = ends[i++]) {
+      cells.emplace_back(&bytes[begin], ends[i] - begin);
+    }
+  }
+};
+
+}  // namespace
+
+void ForEachRecord(const CsvText& csv, const std::function<bool(Index, Cells)>& visit) {
+  csv_parser parser{};
+  csv_init(&parser, CSV_REPALL_NL);
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
+  csv_set_delim(&parser, csv.delimiter);
+  csv_set_blk_size(&parser, 1 << 16);
+
+  PendingRecord record;
+  std::vector<std::string_view> cells;
+  const auto feed = [&](std::string_view bytes) {
+    if (csv_parse(&parser, bytes.data(), bytes.size(), PendingRecord::AddCell, PendingRecord::Complete, &record) !=
+        bytes.size()) {
+      throw std::bad_alloc();
+    }
+  };
+  std::string_view rest = csv.text;
+  Index start = csv.first_line;
+  for (Index line = start; !rest.empty(); ++line) {
+    feed(TakeLine(rest));
+    feed("\n");
+    if (!record.complete) continue;  // The line ended inside quotes.
+    record.ListCells(cells);
+    if (!cells.empty() && !visit(start, cells)) return;
+    record.bytes.clear();
+    record.ends.clear();
+    record.complete = false;
+    start = line + 1;
+    if (rest.empty()) return;
+  }
+  if (!csv.text.empty()) {
+    throw InputError("{}, line {}: a quotation mark opens here and never closes. Remove or close it.", csv.name, start);
+  }
+}
+
+std::vector<Record> FirstRecords(const CsvText& csv) {
+  constexpr Index kEnough = 50;
+  std::vector<Record> records;
+  try {
+    ForEachRecord(csv, [&](Index line, Cells cells) {
+      records.push_back({line, {cells.begin(), cells.end()}});
+      return std::ssize(records) < kEnough;
+    });
+  } catch (const Error&) {
+    return records;  // The delimiter may be the wrong one. If not, the full read reports the quoting.
+  }
+  return records;
+}
+
+void AppendCsvRow(std::string& csv, std::initializer_list<std::string_view> cells) {
+  for (const std::string_view cell : cells) {
+    const bool quoted = std::ranges::any_of(
+        cell, [](char c) { return c == ',' || c == ';' || c == '\t' || c == '"' || c == '\r' || c == '\n'; });
+    if (quoted) csv += '"';
+    if (StartsLikeFormula(Trim(cell)) && !std::isfinite(ParseNumber(cell).value_or(NAN))) csv += '\'';
+    for (const char c : cell) csv.append(c == '"' ? 2 : 1, c);
+    csv += quoted ? "\"," : ",";
+  }
+  csv.back() = '\n';
+}
+
+}  // namespace fewsight

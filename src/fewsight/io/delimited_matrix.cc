@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include "fewsight/base/error.h"
+#include "fewsight/base/parallel.h"
+#include "fewsight/io/csv.h"
+#include "fewsight/io/feature_matrix.h"
+#include "fewsight/io/table.h"
+#include "fewsight/io/text.h"
+
+namespace fewsight {
+namespace {
+
+// What the first rows say about the file.
+struct Layout {
+  char delimiter = ',';
+  char decimal_mark = '.';
+  Record header;  // Has no cells if there is none.
+  Index first_line = 0;
+  Index width = 0;
+  std::optional<Index> id_column;
+  std::vector<Index> features;
+};
+
+// The width that most rows have; of several, the widest.
+Index UsualWidth(const std::vector<Record>& rows) {
+  std::map<Index, Index, std::greater<>> counts{{0, 0}};
+  for (const Record& row : rows) ++counts[std::ssize(row.cells)];
+  return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+bool IsNumber(std::string_view cell) { return ParseNumber(cell) || ParseNumber(cell, ','); }
+
+bool IsTitle(const Record& row, Index width) {
+  const Index filled = std::ranges::count_if(row.cells, [](const std::string& cell) { return !cell.empty(); });
+  return filled < std::max(width - 1, std::min<Index>(width, 2)) && !IsNumber(row.cells.back());
+}
+
+bool IsHeader(const Record& row, const Record& next) {
+  bool counts_up = row.cells.size() > 1;  // pandas names columns 0, 1, 2, ...
+  const Index start = row[0].empty() ? 1 : 0;
+  for (Index column = start; column < std::ssize(row.cells); ++column) {
+    const std::string_view cell = row[column];
+    if (IsNamed(cell, kIdColumn) || (!cell.empty() && !IsNumber(cell) && IsNumber(next[column]))) return true;
+    counts_up = counts_up && cell == std::to_string(column - start);
+  }
+  return counts_up;
+}
+
+Layout FindLayout(CsvText csv, Progress& progress) {
+  Layout layout;
+  std::vector<Record> rows;
+  for (const char delimiter : {'\t', ';', ',', '|', ' '}) {  // Commas after ";", as they may be decimal marks.
+    csv.delimiter = layout.delimiter = delimiter;
+    rows = FirstRecords(csv);
+    layout.width = UsualWidth(rows);
+    if (layout.width > 1) break;
+  }
+  rows.erase(rows.begin(), std::ranges::find_if_not(rows, [&](const Record& row) { return IsTitle(row, layout.width); }));
+  if (!rows.empty() && IsHeader(rows[0], rows[std::min<Index>(1, std::ssize(rows) - 1)])) {
+    layout.header = rows[0];
+    layout.width = std::ssize(layout.header.cells);
+    rows.erase(rows.begin());
+  }
+  if (rows.empty()) throw InputError("{}: holds no rows of numbers.", csv.name);
+  layout.first_line = rows[0].line;
+
+  const Table named{.name = std::string(csv.name), .header = layout.header};
+  layout.id_column = named.Find(kIdColumn);
+  const bool unnamed_first = !layout.header.cells.empty() && layout.header[0].empty();  // The index of pandas or R.
+  const bool text_first = std::ranges::none_of(rows, [](const Record& row) { return IsNumber(row[0]); });
+  if (!layout.id_column && (unnamed_first || text_first) && !IsNamed(layout.header[0], kLabelColumn)) {
+    layout.id_column = 0;
+  }
+  for (Index column = 0; column < layout.width; ++column) {
+    const std::string_view heading = layout.header[column];
+    if (column == layout.id_column || (column == 0 && unnamed_first)) continue;
+    if (IsNamed(heading, kLabelColumn) || IsNamed(heading, kIdColumn)) {
+      progress.Note(fmt::format("{}: the column {} is not used as a feature.", csv.name, Quote(heading)));
+      continue;
+    }
+    layout.features.push_back(column);
+    for (const Record& row : rows) {
+      if (layout.delimiter != ',' && !ParseNumber(row[column]) && IsNumber(row[column])) layout.decimal_mark = ',';
+    }
+  }
+  if (layout.features.empty()) {
+    throw InputError("{}: has no columns of numbers. INPUT is images or a matrix; labels go after --labels.", csv.name);
+  }
+  return layout;
+}
+
+// Pieces of whole records, to parse side by side. A line ends a record if the quotes before it pair up.
+std::vector<CsvText> CutIntoPieces(CsvText csv) {
+  constexpr std::size_t kPieceBytes = 1 << 20;
+  std::vector<CsvText> pieces;
+  while (!csv.text.empty()) {
+    std::size_t end = csv.text.find('\n', kPieceBytes);
+    if (end == std::string_view::npos || std::ranges::count(csv.text.substr(0, end), '"') % 2 != 0) {
+      end = csv.text.size() - 1;
+    }
+    pieces.push_back(csv);
+    pieces.back().text = csv.text.substr(0, end + 1);
+    csv.first_line += std::ranges::count(pieces.back().text, '\n');
+    csv.text.remove_prefix(end + 1);
+  }
+  return pieces;
+}
+
+struct Piece {
+  std::vector<float> values;
+  std::vector<std::string> ids;
+  std::optional<Error> error;  // Kept, so that the first in the file is the one reported.
+};
+
+void ParseRow(const CsvText& csv, const Layout& layout, Index line, Cells cells, Piece& piece) {
+  if (std::ssize(cells) > layout.width) {
+    throw InputError("{}, line {}: has {} cells, and other rows have {}. Give every row the same columns.", csv.name,
+                     line, cells.size(), layout.width);
+  }
+  const auto cell = [&](Index column) { return column < std::ssize(cells) ? cells[column] : std::string_view(); };
+  for (const Index column : layout.features) {
+    const auto value = static_cast<float>(ParseNumber(cell(column), layout.decimal_mark).value_or(NAN));
+    if (!std::isfinite(value)) {
+      const std::string heading = layout.header[column].empty() ? "" : " (" + Quote(layout.header[column]) + ")";
+      throw InputError("{}, line {}, column {}{}: {} is not a finite number like 1234{}5. Correct it, or remove the row or column.",
+                       csv.name, line, column + 1, heading, cell(column).empty() ? "an empty cell" : Quote(cell(column)),
+                       layout.decimal_mark);
+    }
+    piece.values.push_back(value);
+  }
+  if (!layout.id_column) return;
+  if (cell(*layout.id_column).empty()) throw InputError("{}, line {}: the id is empty. Give every row one.", csv.name, line);
+  piece.ids.emplace_back(cell(*layout.id_column));
+}
+
+Piece ParsePiece(const CsvText& csv, const Layout& layout) {
+  Piece piece;
+  try {
+    ForEachRecord(csv, [&](Index line, Cells cells) {
+      const bool repeats_header = std::ranges::equal(cells, layout.header.cells) && !IsNumber(cells[0]);
+      if (line >= layout.first_line && !repeats_header) ParseRow(csv, layout, line, cells, piece);
+      return true;
+    });
+  } catch (const Error& error) {
+    piece.error = error;
+  }
+  return piece;
+}
+
+}  // namespace
+
+FeatureMatrix ReadDelimitedMatrix(const InputFile& file, Progress& progress) {
+  std::string text = ReadText(file);
+  const Layout layout = FindLayout({.name = file.name(), .text = text}, progress);
+  const std::vector<CsvText> texts = CutIntoPieces({.name = file.name(), .text = text, .delimiter = layout.delimiter});
+  std::vector<Piece> pieces(texts.size());
+  progress.Begin("Reading the matrix", std::ssize(texts));
+  ParallelEach(std::ssize(texts), [&](Index i) {
+    pieces[i] = ParsePiece(texts[i], layout);
+    progress.Advance();
+  });
+  std::string().swap(text);
+
+  Index count = 0;
+  for (const Piece& piece : pieces) {
+    if (piece.error) throw Error(*piece.error);
+    count += std::ssize(piece.values);
+  }
+  const Index columns = std::ssize(layout.features);
+  FeatureMatrix matrix{.values = Matrix::Uninitialised(count / columns, columns)};
+  float* next = matrix.values.data();
+  for (Piece& piece : pieces) {
+    next = std::ranges::copy(piece.values, next).out;
+    std::ranges::move(piece.ids, std::back_inserter(matrix.ids));
+    piece = {};
+  }
+  if (!layout.header.cells.empty()) {
+    for (const Index column : layout.features) matrix.columns.emplace_back(layout.header[column]);
+  }
+  return matrix;
+}
+
+}  // namespace fewsight

@@ -1,0 +1,162 @@
+#include "fewsight/io/labels.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "fewsight/base/error.h"
+#include "fewsight/io/array_file.h"
+#include "fewsight/io/folder.h"
+#include "fewsight/io/table.h"
+#include "fewsight/io/text.h"
+
+namespace fewsight {
+namespace {
+
+std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index) {
+  const Table table = ReadTable(file, {kIdColumn, kLabelColumn});
+  const Index label = *table.Find(kLabelColumn);
+  const std::optional<Index> guess = table.Find("guess");
+  const std::vector<Index> candidates = table.FindAll(kIdColumn);
+  const auto known = [&](Index column) {
+    return std::ranges::count_if(table.rows, [&](const Record& row) { return !index.Matches(row[column]).empty(); });
+  };
+  const Index id = candidates.size() == 1 ? candidates[0] : std::ranges::max(candidates, {}, known);
+
+  std::vector<Label> labels;
+  for (const Record& row : table.rows) {
+    if (row[label].empty() || (guess && row[*guess] == row[label])) continue;
+    if (row[id].empty()) {
+      throw InputError("{}: the label {} has no id. Fill it in, or remove the row.", table.Place(row), Quote(row[label]));
+    }
+    labels.push_back({std::string(row[id]), std::string(row[label]), table.Place(row)});
+  }
+  return labels;
+}
+
+std::vector<Label> ReadLabelVector(const ArrayFile& array, std::span<const std::string> row_ids, Progress& progress) {
+  const std::vector<Index>& shape = array.shape();
+  if (shape.empty() || shape.size() > 2 || (shape.size() == 2 && shape[1] != 1)) {
+    throw InputError("{}: has the shape {}. A label vector has one value for each item.", array.name(), array.ShapeText());
+  }
+  if (!row_ids.empty() && shape[0] != std::ssize(row_ids)) {
+    throw InputError("{}: has {} labels, and there are {} items. Give one for each (-1 for none), or a table id,label.",
+                     array.name(), shape[0], row_ids.size());
+  }
+  const std::vector<std::string> values = array.ReadStrings();
+  // As in scikit-learn, -1 is "no label", but for two classes that are -1 and 1.
+  const bool signs = std::ranges::all_of(values, [](const std::string& v) { return v == "1" || v == "-1" || v.empty(); });
+  if (const Index none = std::ranges::count(values, "-1"); none > 0 && !signs) {
+    progress.Note(fmt::format("{}: {} entries are -1, which means no label.", array.name(), none));
+  }
+  std::vector<Label> labels;
+  for (Index i = 0; i < std::ssize(values); ++i) {
+    if (values[i].empty() || (values[i] == "-1" && !signs)) continue;
+    labels.push_back({row_ids.empty() ? std::to_string(i) : row_ids[i], values[i], fmt::format("{}, entry {}", array.name(), i)});
+  }
+  return labels;
+}
+
+std::vector<Label> ReadClassFolders(const Path& root, Progress& progress) {
+  const Listing listing = ListImages(root, progress);
+  for (const Skipped& file : listing.skipped) {
+    progress.Note(fmt::format("{} is not used as an example: {}.", (root / file.id).string(), file.reason));
+  }
+  std::vector<Label> labels;
+  for (const ListedFile& image : listing.images) {
+    const std::size_t slash = image.id.find('/');
+    if (slash != std::string::npos) labels.push_back({image.id, image.id.substr(0, slash), image.path.string(), image.path});
+  }
+  if (labels.empty()) {
+    throw InputError("{}: has no subfolder with images. Put the examples of each class in a folder named after it.", root.string());
+  }
+  return labels;
+}
+
+// Finds an example among the images: the same file by any path, or a copy of it under the same name.
+class ExampleFinder {
+ public:
+  explicit ExampleFinder(const ImageSet& images) : images_(images) {
+    for (Index i = 0; i < images.size(); ++i) {
+      if (images.file(i) != nullptr) by_name_.emplace(images.file(i)->filename().string(), i);
+    }
+  }
+
+  std::optional<Index> Find(const Path& example) const {
+    std::error_code error;
+    std::set<Index> candidates;
+    for (const Path& path : {example, std::filesystem::canonical(example, error)}) {
+      for (auto [entry, end] = by_name_.equal_range(path.filename().string()); entry != end; ++entry) {
+        candidates.insert(entry->second);
+      }
+    }
+    for (const Index i : candidates) {
+      if (std::filesystem::equivalent(example, *images_.file(i), error)) return i;
+    }
+    const auto size = std::filesystem::file_size(example, error);
+    if (error) return std::nullopt;
+    for (const Index i : candidates) {
+      const Path& file = *images_.file(i);
+      if (std::filesystem::file_size(file, error) == size && ReadHead(file, size) == ReadHead(example, size)) return i;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  const ImageSet& images_;
+  std::unordered_multimap<std::string, Index> by_name_;
+};
+
+void NoteSimilarClasses(const std::map<Index, std::string>& labels, Progress& progress) {
+  std::set<std::string_view> classes;
+  for (const auto& [item, label] : labels) classes.insert(label);
+  std::map<std::string, std::string_view> folded;
+  for (const std::string_view name : classes) {
+    if (const auto [other, fresh] = folded.emplace(Fold(name), name); !fresh) {
+      progress.Note(fmt::format("{} and {} are two classes. If they are one, spell them alike.", Quote(other->second), Quote(name)));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
+                              Progress& progress) {
+  if (std::filesystem::is_directory(path)) return ReadClassFolders(path, progress);
+  InputFile file(path);
+  if (ArrayFile::Recognises(file)) return ReadLabelVector(ArrayFile(std::move(file)), row_ids, progress);
+  return ReadLabelTable(file, index);
+}
+
+std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collection& collection, Progress& progress) {
+  const IdIndex index(collection.ids, collection.path, collection.numbered);
+  std::optional<ExampleFinder> finder;
+  const auto locate = [&](const Label& label) {
+    if (label.example.empty() || !collection.has_images()) {
+      const auto skipped = std::ranges::find(collection.skipped, label.id, &Skipped::id);
+      if (skipped == collection.skipped.end()) return index.Find(label.id, label.place);
+      throw InputError("{}: {} cannot be used: {}. Do that, or remove the row.", label.place, Quote(label.id), skipped->reason);
+    }
+    if (!finder) finder.emplace(collection.images);
+    if (const std::optional<Index> item = finder->Find(label.example)) return *item;
+    collection.images.Add(label.example);
+    return collection.images.size() - 1;
+  };
+
+  std::map<Index, Label> found;
+  for (const Path& path : paths) {
+    for (const Label& label : ReadLabels(path, index, collection.ids, progress)) {
+      const Label& first = found.try_emplace(locate(label), label).first->second;
+      if (first.label != label.label) {
+        throw InputError("{}: {} is labelled {}, but {} says {}. Keep one of them.", label.place, Quote(label.id),
+                         Quote(label.label), first.place, Quote(first.label));
+      }
+    }
+  }
+  std::map<Index, std::string> labels;
+  for (auto& [item, label] : found) labels.emplace_hint(labels.end(), item, std::move(label.label));
+  NoteSimilarClasses(labels, progress);
+  return labels;
+}
+
+}  // namespace fewsight

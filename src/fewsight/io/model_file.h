@@ -1,0 +1,26 @@
+// model.fewsight: a zip of manifest.json and .npy arrays. docs/formats.md describes it.
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "fewsight/io/file.h"
+#include "fewsight/math/matrix.h"
+
+namespace fewsight {
+
+inline constexpr int kModelFormat = 1;
+
+struct ModelFile {
+  nlohmann::json manifest;
+  std::map<std::string, Matrix> arrays;  // By name, without ".npy". Finite.
+};
+
+// The same model gives the same bytes.
+std::string EncodeModelFile(const ModelFile& model);
+
+// Refuses other files, damaged ones and newer formats, saying what it found.
+ModelFile ReadModelFile(const Path& path);
+
+}  // namespace fewsight

@@ -1,0 +1,179 @@
+#include "fewsight/math/kernels.h"
+
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "fewsight/math/kernels.cc"
+#include <hwy/foreach_target.h>
+// The rest of Highway must follow foreach_target.h.
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include "fewsight/math/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fewsight::HWY_NAMESPACE {
+
+float DotKernel(const float* a, const float* b, Index count) {
+  Floats sum = hn::Zero(kFloats);
+  Floats other = sum;
+  Index i = 0;
+  for (; i + 2 * kLanes <= count; i += 2 * kLanes) {
+    sum = hn::MulAdd(Load(a + i), Load(b + i), sum);
+    other = hn::MulAdd(Load(a + i + kLanes), Load(b + i + kLanes), other);
+  }
+  for (; i < count; i += kLanes) sum = hn::MulAdd(LoadUpTo(a + i, count - i), LoadUpTo(b + i, count - i), sum);
+  return hn::GetLane(hn::SumOfLanes(kFloats, hn::Add(sum, other)));
+}
+
+void AxpyKernel(float factor, const float* from, float* to, Index count) {
+  for (Index i = 0; i < count; i += kLanes) {
+    StoreUpTo(hn::MulAdd(Splat(factor), LoadUpTo(from + i, count - i), LoadUpTo(to + i, count - i)), to + i, count - i);
+  }
+}
+
+void ExpKernel(float slope, float offset, float* values, Index count) {
+  constexpr float kFloor = -60;  // Results stay clear of subnormal numbers, which are slow.
+  for (Index i = 0; i < count; i += kLanes) {
+    const Floats power = hn::MulAdd(Splat(slope), LoadUpTo(values + i, count - i), Splat(offset));
+    StoreUpTo(hn::Exp(kFloats, hn::Max(power, Splat(kFloor))), values + i, count - i);
+  }
+}
+
+// The compiler makes vectors of this loop for each instruction set.
+void KeepLargerKernel(const float* HWY_RESTRICT values, Index count, int owner, float* HWY_RESTRICT best, int* HWY_RESTRICT owners) {
+  for (Index i = 0; i < count; ++i) {
+    owners[i] += (values[i] > best[i] ? 1 : 0) * (owner - owners[i]);
+    best[i] = values[i] > best[i] ? values[i] : best[i];
+  }
+}
+
+// Four vectors of columns at once.
+HWY_INLINE void SumWide(SparseRows sparse, Index row, const float* dense, Index stride, float* out) {
+  Floats sums[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
+  for (Index e = sparse.starts[row]; e < sparse.starts[row + 1]; ++e) {
+    const float* const from = dense + sparse.columns[e] * stride;
+    for (Index v = 0; v < 4; ++v) sums[v] = hn::MulAdd(Splat(sparse.values[e]), Load(from + v * kLanes), sums[v]);
+  }
+  for (Index v = 0; v < 4; ++v) Store(sums[v], out + v * kLanes);
+}
+
+// At most one vector of columns. Four entries at once hide the latency of the additions.
+HWY_INLINE void SumNarrow(SparseRows sparse, Index row, const float* dense, Index stride, float* out, Index width) {
+  Floats sums[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
+  Index e = sparse.starts[row];
+  const Index end = sparse.starts[row + 1];
+  for (; e + 4 <= end; e += 4) {
+    for (Index v = 0; v < 4; ++v) {
+      sums[v] = hn::MulAdd(Splat(sparse.values[e + v]), LoadUpTo(dense + sparse.columns[e + v] * stride, width), sums[v]);
+    }
+  }
+  for (; e < end; ++e) {
+    sums[0] = hn::MulAdd(Splat(sparse.values[e]), LoadUpTo(dense + sparse.columns[e] * stride, width), sums[0]);
+  }
+  StoreUpTo(hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3])), out, width);
+}
+
+void MultiplySparseRowsKernel(SparseRows sparse, MatrixView dense, MutableView out) {
+  const Index cols = out.cols();
+  for (Index row = 0; row < out.rows(); ++row) {
+    Index col = 0;
+    for (; col + 4 * kLanes <= cols; col += 4 * kLanes) SumWide(sparse, row, dense.data() + col, dense.stride(), &out(row, col));
+    for (; col + kLanes <= cols; col += kLanes) SumNarrow(sparse, row, dense.data() + col, dense.stride(), &out(row, col), kLanes);
+    if (col < cols) SumNarrow(sparse, row, dense.data() + col, dense.stride(), &out(row, col), cols - col);
+  }
+}
+
+// Without branches: each place keeps its entry, takes the new one, or takes the entry above it.
+HWY_INLINE void Insert(float score, std::int32_t item, Shortlist& list) {
+  const hn::RebindToSigned<decltype(kFloats)> ints;
+  for (Index at = 1 + Shortlist::kLength - kLanes; at >= 1; at -= kLanes) {
+    const Floats here = Load(list.scores + at);
+    const Floats above = Load(list.scores + at - 1);
+    const auto keeps = hn::RebindMask(ints, hn::Ge(here, Splat(score)));
+    const auto takes_new = hn::RebindMask(ints, hn::Ge(above, Splat(score)));
+    const auto moved = hn::IfThenElse(takes_new, hn::Set(ints, item), hn::LoadU(ints, list.items + at - 1));
+    hn::StoreU(hn::IfThenElse(keeps, hn::LoadU(ints, list.items + at), moved), ints, list.items + at);
+    Store(hn::Max(here, hn::Min(above, Splat(score))), list.scores + at);
+  }
+}
+
+void OfferKernel(const float* scores, Index count, std::int32_t first, Shortlist& list) {
+  for (Index i = 0; i < count; i += kLanes) {
+    const auto better = hn::Gt(LoadUpTo(scores + i, count - i), Splat(list.scores[Shortlist::kLength]));
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(kFloats, hn::And(better, hn::FirstN(kFloats, std::min(count - i, kLanes))),
+                      reinterpret_cast<std::uint8_t*>(&bits));
+    for (; bits != 0; bits &= bits - 1) {
+      const Index at = i + static_cast<Index>(hwy::Num0BitsBelowLS1Bit_Nonzero64(bits));
+      Insert(scores[at], first + static_cast<std::int32_t>(at), list);
+    }
+  }
+}
+
+PanelRow CombinePanelsKernel(const PanelRow& x, MutableView to, const PanelRow& y, MatrixView from, MatrixView with) {
+  PanelRow sums{};
+  for (Index col = 0; col < kPanelWidth; col += kLanes) {
+    const Floats keep = Load(&x[col]);
+    const Floats add = Load(&y[col]);
+    Floats sum = Splat(0);
+    for (Index row = 0; row < to.rows(); ++row) {
+      const Floats value = hn::MulAdd(keep, Load(&to(row, col)), hn::Mul(add, Load(&from(row, col))));
+      Store(value, &to(row, col));
+      sum = hn::MulAdd(value, Load(&with(row, col)), sum);
+    }
+    Store(sum, &sums[col]);
+  }
+  return sums;
+}
+
+}  // namespace fewsight::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fewsight {
+
+HWY_EXPORT(DotKernel);
+HWY_EXPORT(AxpyKernel);
+HWY_EXPORT(ExpKernel);
+HWY_EXPORT(MultiplySparseRowsKernel);
+HWY_EXPORT(KeepLargerKernel);
+HWY_EXPORT(OfferKernel);
+HWY_EXPORT(CombinePanelsKernel);
+
+float Dot(std::span<const float> a, std::span<const float> b) {
+  return HWY_DYNAMIC_DISPATCH(DotKernel)(a.data(), b.data(), std::ssize(a));
+}
+
+void Axpy(float factor, std::span<const float> from, std::span<float> to) {
+  HWY_DYNAMIC_DISPATCH(AxpyKernel)(factor, from.data(), to.data(), std::ssize(to));
+}
+
+void Exp(float slope, float offset, std::span<float> values) {
+  HWY_DYNAMIC_DISPATCH(ExpKernel)(slope, offset, values.data(), std::ssize(values));
+}
+
+void KeepLarger(std::span<const float> values, int owner, float* best, int* owners) {
+  HWY_DYNAMIC_DISPATCH(KeepLargerKernel)(values.data(), std::ssize(values), owner, best, owners);
+}
+
+void MultiplySparseRows(SparseRows sparse, MatrixView dense, MutableView out) {
+  HWY_DYNAMIC_DISPATCH(MultiplySparseRowsKernel)(sparse, dense, out);
+}
+
+Shortlist::Shortlist() {
+  std::ranges::fill(scores, -std::numeric_limits<float>::infinity());
+  std::ranges::fill(items, -1);
+  scores[0] = std::numeric_limits<float>::infinity();
+}
+
+void Offer(std::span<const float> scores, std::int32_t first, Shortlist& list) {
+  HWY_DYNAMIC_DISPATCH(OfferKernel)(scores.data(), std::ssize(scores), first, list);
+}
+
+PanelRow CombinePanels(const PanelRow& x, MutableView to, const PanelRow& y, MatrixView from, MatrixView with) {
+  return HWY_DYNAMIC_DISPATCH(CombinePanelsKernel)(x, to, y, from, with);
+}
+
+}  // namespace fewsight
+#endif

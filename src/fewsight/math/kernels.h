@@ -1,0 +1,51 @@
+// Inner loops on vectors, compiled for each instruction set and chosen at run time. All run on the calling thread.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "fewsight/math/matrix.h"
+
+namespace fewsight {
+
+float Dot(std::span<const float> a, std::span<const float> b);
+
+// to += factor * from
+void Axpy(float factor, std::span<const float> from, std::span<float> to);
+
+// values = exp(slope * values + offset)
+void Exp(float slope, float offset, std::span<float> values);
+
+// Wherever values[i] > best[i]: best[i] = values[i] and owners[i] = owner.
+void KeepLarger(std::span<const float> values, int owner, float* best, int* owners);
+
+// Rows of a sparse matrix: row i has the entries from starts[i] to starts[i + 1].
+struct SparseRows {
+  std::span<const Index> starts;
+  const std::int32_t* columns;
+  const float* values;
+};
+
+// out = sparse * dense
+void MultiplySparseRows(SparseRows sparse, MatrixView dense, MutableView out);
+
+// The best candidates so far for one query, best first. Place 0 is a guard that nothing beats.
+struct Shortlist {
+  static constexpr Index kLength = 32;
+  Shortlist();
+  float scores[1 + kLength];
+  std::int32_t items[1 + kLength];
+};
+
+// Offers the items first, first + 1, ... with their scores. Of equal scores, the earlier offer wins.
+void Offer(std::span<const float> scores, std::int32_t first, Shortlist& list);
+
+// Conjugate gradients solves this many columns at a time: a row of them is one cache line.
+inline constexpr Index kPanelWidth = 16;
+using PanelRow = std::array<float, kPanelWidth>;
+
+// With column factors x and y: to = x * to + y * from, on rows of kPanelWidth. Returns the column sums of to * with.
+PanelRow CombinePanels(const PanelRow& x, MutableView to, const PanelRow& y, MatrixView from, MatrixView with);
+
+}  // namespace fewsight

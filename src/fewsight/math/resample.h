@@ -1,0 +1,12 @@
+// Changing the size of an image.
+#pragma once
+
+#include "fewsight/base/image.h"
+
+namespace fewsight {
+
+// Bicubic, and widened when shrinking so that it does not alias: the filter of Pillow, on which networks were
+// trained. Colour becomes grey by its luma.
+Image Resample(Image image, ImageShape shape);
+
+}  // namespace fewsight
