@@ -13,6 +13,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+# GCC 12 reports false overlaps in std::string (its bug 105329), hence.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno)
 if(FEWSIGHT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
@@ -33,3 +34,10 @@ include(cmake/layer.cmake)
 add_subdirectory(src/fewsight/base)
 add_subdirectory(src/fewsight/math)
 add_subdirectory(src/fewsight/io)
+add_subdirectory(src/fewsight/learn)
+add_subdirectory(src/fewsight/features)
+add_subdirectory(src/fewsight/report)
+add_subdirectory(src/fewsight/jobs)
+add_subdirectory(src/fewsight/cli)
+
+add_subdirectory(bench)

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -33,6 +34,19 @@ template <class... Args>
 template <class... Args>
 [[nodiscard]] Error SystemError(fmt::format_string<Args...> format, Args&&... args) {
   return {Error::Kind::kSystem, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+// Runs `work`, and returns the message if it throws an input error: for one item among many, which is no reason
+// to stop.
+template <class Work>
+std::optional<std::string> ReasonForFailure(const Work& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::kInput) throw;
+    return error.what();
+  }
 }
 
 // For a caller's mistake that would otherwise corrupt memory, such as shapes that do not fit.

@@ -6,6 +6,9 @@
 
 namespace fewsight {
 
+// From this confidence on, reports and scores call an answer sure.
+inline constexpr float kConfident = 0.9F;
+
 // A row of results.csv.
 struct Answer {
   std::string id;

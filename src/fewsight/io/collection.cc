@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/limits.h"
 #include "fewsight/base/parallel.h"
 #include "fewsight/io/feature_matrix.h"
 #include "fewsight/io/folder.h"
+#include "fewsight/io/id_index.h"
 #include "fewsight/io/table.h"
 #include "fewsight/io/text.h"
 
@@ -27,16 +27,6 @@ void RequireFinite(const Matrix& matrix, const Path& path) {
     if (at < 0) continue;
     throw InputError("{}, row {}, column {} (from 0): the value is {}. Values must be finite and below {:g} in size; replace it or remove the row.",
                      path.string(), at / matrix.cols(), at % matrix.cols(), matrix.values()[at], kLargest);
-  }
-}
-
-void RequireDifferentIds(const std::vector<std::string>& ids, const Path& path) {
-  std::unordered_map<std::string_view, Index> rows(ids.size());
-  for (Index row = 0; row < std::ssize(ids); ++row) {
-    if (const auto [first, fresh] = rows.emplace(ids[row], row); !fresh) {
-      throw InputError("{}: items {} and {} both have the id {}. Give each its own.", path.string(), first->second + 1,
-                       row + 1, Quote(ids[row]));
-    }
   }
 }
 

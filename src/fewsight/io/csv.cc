@@ -79,14 +79,13 @@ void ForEachRecord(const CsvText& csv, const std::function<bool(Index, Cells)>& 
 std::vector<Record> FirstRecords(const CsvText& csv) {
   constexpr Index kEnough = 50;
   std::vector<Record> records;
-  try {
+  // The delimiter may be the wrong one. If it is not, the full read reports the quoting.
+  ReasonForFailure([&] {
     ForEachRecord(csv, [&](Index line, Cells cells) {
       records.push_back({line, {cells.begin(), cells.end()}});
       return std::ssize(records) < kEnough;
     });
-  } catch (const Error&) {
-    return records;  // The delimiter may be the wrong one. If not, the full read reports the quoting.
-  }
+  });
   return records;
 }
 

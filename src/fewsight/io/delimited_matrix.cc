@@ -112,7 +112,7 @@ std::vector<CsvText> CutIntoPieces(CsvText csv) {
 struct Piece {
   std::vector<float> values;
   std::vector<std::string> ids;
-  std::optional<Error> error;  // Kept, so that the first in the file is the one reported.
+  std::optional<std::string> error;  // Kept, so that the first in the file is the one reported.
 };
 
 void ParseRow(const CsvText& csv, const Layout& layout, Index line, Cells cells, Piece& piece) {
@@ -138,15 +138,13 @@ void ParseRow(const CsvText& csv, const Layout& layout, Index line, Cells cells,
 
 Piece ParsePiece(const CsvText& csv, const Layout& layout) {
   Piece piece;
-  try {
+  piece.error = ReasonForFailure([&] {
     ForEachRecord(csv, [&](Index line, Cells cells) {
       const bool repeats_header = std::ranges::equal(cells, layout.header.cells) && !IsNumber(cells[0]);
       if (line >= layout.first_line && !repeats_header) ParseRow(csv, layout, line, cells, piece);
       return true;
     });
-  } catch (const Error& error) {
-    piece.error = error;
-  }
+  });
   return piece;
 }
 
@@ -166,7 +164,7 @@ FeatureMatrix ReadDelimitedMatrix(const InputFile& file, Progress& progress) {
 
   Index count = 0;
   for (const Piece& piece : pieces) {
-    if (piece.error) throw Error(*piece.error);
+    if (piece.error) throw InputError("{}", *piece.error);
     count += std::ssize(piece.values);
   }
   const Index columns = std::ssize(layout.features);

@@ -31,11 +31,9 @@ bool IsHidden(const std::string& name) {
 }
 
 bool HoldsAnImage(const Path& path) {
-  try {
-    return StartsAnImage(ReadHead(path, 16));
-  } catch (const Error&) {
-    return false;
-  }
+  std::string head;
+  ReasonForFailure([&] { head = ReadHead(path, 16); });
+  return StartsAnImage(head);
 }
 
 void AddFile(const Path& path, std::string id, Listing& listing) {

@@ -19,6 +19,16 @@ std::string Stem(const std::string& plain) { return Path(plain).stem().string();
 
 }  // namespace
 
+void RequireDifferentIds(std::span<const std::string> ids, const Path& path) {
+  std::unordered_map<std::string_view, Index> rows(ids.size());
+  for (Index row = 0; row < std::ssize(ids); ++row) {
+    if (const auto [first, fresh] = rows.emplace(ids[row], row); !fresh) {
+      throw InputError("{}: items {} and {} both have the id {}. Give each its own.", path.string(), first->second + 1,
+                       row + 1, Quote(ids[row]));
+    }
+  }
+}
+
 IdIndex::IdIndex(std::span<const std::string> ids, Path source, bool numbered)
     : ids_(ids),
       source_(std::move(source)),

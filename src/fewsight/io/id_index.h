@@ -11,6 +11,9 @@
 
 namespace fewsight {
 
+// Throws, naming `path`, if an id occurs twice.
+void RequireDifferentIds(std::span<const std::string> ids, const Path& path);
+
 // Accepts other letter cases, accents written either way, backslashes, a path's last parts, a name without its
 // extension, and a longer path that leads through the collection's folder, wherever only one item fits.
 class IdIndex {

@@ -76,9 +76,7 @@ class Pipeline {
   explicit Pipeline(const Path& path) : path_(path) {
     StartVips();
     std::string head;
-    try {
-      head = ReadHead(path, 16);
-    } catch (const Error&) {
+    if (ReasonForFailure([&] { head = ReadHead(path, 16); })) {
       throw InputError("cannot be opened; check that it is still there, and its permissions");
     }
     if (head.empty()) throw InputError("the file is empty; copy it again");
@@ -236,24 +234,25 @@ Image DecodeImage(const Path& path, const DecodeOptions& options) {
   return image;
 }
 
-std::string EncodeImage(const Image& image, bool lossy) {
+std::string JpegDataUri(const Image& image) {
   StartVips();
   const auto [width, height, channels] = image.shape;
   std::vector<std::uint8_t> samples(image.pixels.size());
   for (int channel = 0; channel < channels; ++channel) {
     for (Index i = 0; const float value : image.plane(channel)) {
-      samples[i++ * channels + channel] = static_cast<std::uint8_t>(std::lrint(255 * std::clamp(value, 0.0F, 1.0F)));
+      samples[i++ * channels + channel] = static_cast<std::uint8_t>(std::clamp(256 * value, 0.0F, 255.0F));
     }
   }
   const std::unique_ptr<VipsImage, Unref> wrapped(
       vips_image_new_from_memory(samples.data(), samples.size(), width, height, channels, VIPS_FORMAT_UCHAR));
   void* bytes = nullptr;
   std::size_t size = 0;
-  const int status = lossy ? vips_jpegsave_buffer(wrapped.get(), &bytes, &size, "Q", 78, "strip", TRUE, nullptr)
-                           : vips_pngsave_buffer(wrapped.get(), &bytes, &size, "strip", TRUE, nullptr);
-  if (status != 0) throw SystemError("A picture for the report could not be encoded: {}", vips_error_buffer());
+  if (vips_jpegsave_buffer(wrapped.get(), &bytes, &size, "Q", 78, "strip", TRUE, nullptr) != 0) {
+    throw SystemError("A picture for the report could not be encoded: {}", vips_error_buffer());
+  }
   const std::unique_ptr<void, void (*)(void*)> owner(bytes, g_free);
-  return {static_cast<const char*>(bytes), size};
+  const std::unique_ptr<char, void (*)(void*)> text(g_base64_encode(static_cast<const guchar*>(bytes), size), g_free);
+  return std::string("data:image/jpeg;base64,") + text.get();
 }
 
 }  // namespace fewsight

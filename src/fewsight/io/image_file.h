@@ -31,7 +31,7 @@ ImageHeader ReadImageHeader(const Path& path);
 // The picture that a person sees: upright, in sRGB or grey, on white, and the first page or frame.
 Image DecodeImage(const Path& path, const DecodeOptions& options);
 
-// PNG, or JPEG if `lossy`.
-std::string EncodeImage(const Image& image, bool lossy);
+// For a page: data:image/jpeg;base64,...
+std::string JpegDataUri(const Image& image);
 
 }  // namespace fewsight

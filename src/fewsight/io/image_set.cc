@@ -99,7 +99,7 @@ ImageSurvey SurveyImages(const ImageSet& images, Progress& progress) {
   progress.Begin("Surveying images", std::ssize(sample));
   ParallelEach(std::ssize(sample), [&](Index i) {
     progress.Advance();
-    try {
+    ReasonForFailure([&] {
       const ImageHeader header = images.Header(sample[i]);
       if (header.deep || i < kDecoded) {
         const Image image = images.Decode(sample[i], {.least_side = 64, .deep_range = DeepRange{0, 1}});
@@ -108,9 +108,7 @@ ImageSurvey SurveyImages(const ImageSet& images, Progress& progress) {
         seen[i].coloured = IsColoured(image);
       }
       seen[i].shape = header.shape;
-    } catch (const Error& error) {
-      if (error.kind() != Error::Kind::kInput) throw;
-    }
+    });
   });
   std::erase_if(seen, [](const Seen& image) { return image.shape.area() == 0; });
   if (seen.empty()) return {.median = {1, 1, 1}};

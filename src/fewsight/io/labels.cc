@@ -39,7 +39,7 @@ std::vector<Label> ReadLabelVector(const ArrayFile& array, std::span<const std::
   if (shape.empty() || shape.size() > 2 || (shape.size() == 2 && shape[1] != 1)) {
     throw InputError("{}: has the shape {}. A label vector has one value for each item.", array.name(), array.ShapeText());
   }
-  if (!row_ids.empty() && shape[0] != std::ssize(row_ids)) {
+  if (shape[0] != std::ssize(row_ids)) {
     throw InputError("{}: has {} labels, and there are {} items. Give one for each (-1 for none), or a table id,label.",
                      array.name(), shape[0], row_ids.size());
   }
@@ -52,7 +52,7 @@ std::vector<Label> ReadLabelVector(const ArrayFile& array, std::span<const std::
   std::vector<Label> labels;
   for (Index i = 0; i < std::ssize(values); ++i) {
     if (values[i].empty() || (values[i] == "-1" && !signs)) continue;
-    labels.push_back({row_ids.empty() ? std::to_string(i) : row_ids[i], values[i], fmt::format("{}, entry {}", array.name(), i)});
+    labels.push_back({row_ids[i], values[i], fmt::format("{}, entry {}", array.name(), i)});
   }
   return labels;
 }
@@ -128,6 +128,20 @@ std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<
   return ReadLabelTable(file, index);
 }
 
+void LabelsByItem::Add(Index item, const Label& label) {
+  const Label& first = labels_.try_emplace(item, label).first->second;
+  if (first.label != label.label) {
+    throw InputError("{}: {} is labelled {}, but {} says {}. Keep one of them.", label.place, Quote(label.id),
+                     Quote(label.label), first.place, Quote(first.label));
+  }
+}
+
+std::map<Index, std::string> LabelsByItem::Names() const {
+  std::map<Index, std::string> names;
+  for (const auto& [item, label] : labels_) names.emplace_hint(names.end(), item, label.label);
+  return names;
+}
+
 std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collection& collection, Progress& progress) {
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   std::optional<ExampleFinder> finder;
@@ -143,18 +157,11 @@ std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collectio
     return collection.images.size() - 1;
   };
 
-  std::map<Index, Label> found;
+  LabelsByItem found;
   for (const Path& path : paths) {
-    for (const Label& label : ReadLabels(path, index, collection.ids, progress)) {
-      const Label& first = found.try_emplace(locate(label), label).first->second;
-      if (first.label != label.label) {
-        throw InputError("{}: {} is labelled {}, but {} says {}. Keep one of them.", label.place, Quote(label.id),
-                         Quote(label.label), first.place, Quote(first.label));
-      }
-    }
+    for (const Label& label : ReadLabels(path, index, collection.ids, progress)) found.Add(locate(label), label);
   }
-  std::map<Index, std::string> labels;
-  for (auto& [item, label] : found) labels.emplace_hint(labels.end(), item, std::move(label.label));
+  std::map<Index, std::string> labels = found.Names();
   NoteSimilarClasses(labels, progress);
   return labels;
 }

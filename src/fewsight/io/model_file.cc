@@ -56,7 +56,7 @@ std::string EncodeModelFile(const ModelFile& model) {
   nlohmann::json manifest = model.manifest;
   manifest["format"] = kModelFormat;
   std::deque<std::pair<std::string, std::string>> entries = {{kManifest, manifest.dump(1) + "\n"}};
-  for (const auto& [name, array] : model.arrays) entries.emplace_back(name + ".npy", NpyHeader(array).append(NpyValues(array)));
+  for (const auto& [name, array] : model.arrays.by_name) entries.emplace_back(name + ".npy", NpyHeader(array).append(NpyValues(array)));
 
   const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> memory(zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
   zip_source_keep(memory.get());  // The archive takes one reference.
@@ -98,7 +98,7 @@ ModelFile ReadModelFile(const Path& path) {
     if (!std::ranges::all_of(array.values(), [](float value) { return std::isfinite(value); })) {
       throw Damaged(path, Quote(name) + " holds NaN or infinity");
     }
-    model.arrays.emplace(name.substr(0, name.size() - 4), std::move(array));
+    model.arrays.by_name.emplace(name.substr(0, name.size() - 4), std::move(array));
   }
   return model;
 }

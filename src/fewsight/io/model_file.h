@@ -1,12 +1,11 @@
 // model.fewsight: a zip of manifest.json and .npy arrays. docs/formats.md describes it.
 #pragma once
 
-#include <map>
 #include <nlohmann/json.hpp>
 #include <string>
 
 #include "fewsight/io/file.h"
-#include "fewsight/math/matrix.h"
+#include "fewsight/io/model_arrays.h"
 
 namespace fewsight {
 
@@ -14,7 +13,7 @@ inline constexpr int kModelFormat = 1;
 
 struct ModelFile {
   nlohmann::json manifest;
-  std::map<std::string, Matrix> arrays;  // By name, without ".npy". Finite.
+  ModelArrays arrays;
 };
 
 // The same model gives the same bytes.

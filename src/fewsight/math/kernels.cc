@@ -48,6 +48,13 @@ void KeepLargerKernel(const float* HWY_RESTRICT values, Index count, int owner, 
   }
 }
 
+// Likewise; it has no early exit for that reason.
+Index FindKernel(const std::int32_t* values, int count, std::int32_t value) {
+  int position = 0;
+  for (int i = 0; i < count; ++i) position |= values[i] == value ? i + 1 : 0;
+  return position - 1;
+}
+
 // Four vectors of columns at once.
 HWY_INLINE void SumWide(SparseRows sparse, Index row, const float* dense, Index stride, float* out) {
   Floats sums[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
@@ -138,6 +145,7 @@ HWY_EXPORT(AxpyKernel);
 HWY_EXPORT(ExpKernel);
 HWY_EXPORT(MultiplySparseRowsKernel);
 HWY_EXPORT(KeepLargerKernel);
+HWY_EXPORT(FindKernel);
 HWY_EXPORT(OfferKernel);
 HWY_EXPORT(CombinePanelsKernel);
 
@@ -155,6 +163,10 @@ void Exp(float slope, float offset, std::span<float> values) {
 
 void KeepLarger(std::span<const float> values, int owner, float* best, int* owners) {
   HWY_DYNAMIC_DISPATCH(KeepLargerKernel)(values.data(), std::ssize(values), owner, best, owners);
+}
+
+Index Find(std::span<const std::int32_t> values, std::int32_t value) {
+  return HWY_DYNAMIC_DISPATCH(FindKernel)(values.data(), static_cast<int>(values.size()), value);
 }
 
 void MultiplySparseRows(SparseRows sparse, MatrixView dense, MutableView out) {

@@ -20,6 +20,9 @@ void Exp(float slope, float offset, std::span<float> values);
 // Wherever values[i] > best[i]: best[i] = values[i] and owners[i] = owner.
 void KeepLarger(std::span<const float> values, int owner, float* best, int* owners);
 
+// The position of `value` among different values, or -1.
+Index Find(std::span<const std::int32_t> values, std::int32_t value);
+
 // Rows of a sparse matrix: row i has the entries from starts[i] to starts[i + 1].
 struct SparseRows {
   std::span<const Index> starts;

@@ -1,7 +1,6 @@
 #include "fewsight/math/resample.h"
 
 #include <cmath>
-#include <numeric>
 
 #include "fewsight/math/rows.h"
 #include "fewsight/math/sparse.h"
@@ -26,10 +25,7 @@ SparseMatrix Taps(Index from, Index to) {
     for (Index j = std::max<Index>(0, static_cast<Index>(centre - 2 * width + 0.5)); j < end; ++j) {
       taps.Add(j, static_cast<float>(Cubic((static_cast<double>(j) + 0.5 - centre) / width)));
     }
-    const std::span row = std::span(taps.values).subspan(taps.starts.back());
-    const float sum = std::accumulate(row.begin(), row.end(), 0.0F);
-    for (float& value : row) value /= sum;
-    taps.EndRow();
+    taps.EndRowAsMean();
   }
   return taps;
 }
@@ -43,8 +39,8 @@ Image ToGrey(const Image& colour) {
 
 }  // namespace
 
-Image Resample(Image image, ImageShape shape) {
-  if (image.shape.channels > shape.channels) image = ToGrey(image);
+Image Resample(const Image& image, ImageShape shape) {
+  if (image.shape.channels > shape.channels) return Resample(ToGrey(image), shape);
   if (image.shape == shape) return image;
   const SparseMatrix down = Taps(image.shape.height, shape.height);
   const SparseMatrix across = Taps(image.shape.width, shape.width);

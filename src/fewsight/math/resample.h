@@ -7,6 +7,6 @@ namespace fewsight {
 
 // Bicubic, and widened when shrinking so that it does not alias: the filter of Pillow, on which networks were
 // trained. Colour becomes grey by its luma.
-Image Resample(Image image, ImageShape shape);
+Image Resample(const Image& image, ImageShape shape);
 
 }  // namespace fewsight

@@ -16,6 +16,21 @@ Matrix Gather(MatrixView matrix, std::span<const Index> rows) {
   return out;
 }
 
+Matrix Stack(std::span<const Matrix> parts) {
+  Index rows = 0;
+  Index cols = 0;
+  for (const Matrix& part : parts) {
+    if (part.empty()) continue;
+    Require(rows == 0 || part.cols() == cols, "stacked matrices must be equally wide");
+    rows += part.rows();
+    cols = part.cols();
+  }
+  Matrix out = Matrix::Uninitialised(rows, cols);
+  float* next = out.data();
+  for (const Matrix& part : parts) next = std::ranges::copy(part.values(), next).out;
+  return out;
+}
+
 Matrix Transposed(MatrixView matrix) {
   constexpr Index kTile = 16;
   Matrix out = Matrix::Uninitialised(matrix.cols(), matrix.rows());

@@ -35,6 +35,7 @@ double SumOverRows(MatrixView matrix, const Term& term) {
 }
 
 Matrix Gather(MatrixView matrix, std::span<const Index> rows);
+Matrix Stack(std::span<const Matrix> parts);  // One below the other.
 Matrix Transposed(MatrixView matrix);
 Matrix OneHot(std::span<const int> columns, Index width);
 

@@ -25,6 +25,7 @@ struct SparseMatrix {
     values.push_back(value);
   }
   void EndRow() { starts.push_back(std::ssize(columns)); }
+  void EndRowAsMean();  // Scales the row to sum to 1.
 };
 
 Matrix Product(const SparseMatrix& sparse, MatrixView dense);

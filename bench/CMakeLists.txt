@@ -1,0 +1,2 @@
+add_library(opinion_probe MODULE EXCLUDE_FROM_ALL opinion_probe.cc)
+target_link_libraries(opinion_probe PRIVATE fewsight_learn)

@@ -1,0 +1,13 @@
+// The command line's grammar and its help.
+#pragma once
+
+#include <optional>
+
+#include "fewsight/cli/commands.h"
+
+namespace fewsight {
+
+// Nothing if the help or the version was asked for and has been printed. Bad usage is an input error.
+std::optional<Invocation> ParseArguments(int argc, const char* const* argv);
+
+}  // namespace fewsight

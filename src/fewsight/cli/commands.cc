@@ -1,0 +1,69 @@
+#include "fewsight/cli/commands.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "fewsight/base/parallel.h"
+#include "fewsight/cli/printing.h"
+#include "fewsight/io/output.h"
+#include "fewsight/jobs/features.h"
+
+namespace fewsight {
+namespace {
+
+struct Executor {
+  const Invocation& invocation;
+  Progress& progress;
+  std::string& output;
+
+  void operator()(const ClassifyOptions& options) const { NoteAnswers(RunAndSave(Classify, options)); }
+  void operator()(const ApplyOptions& options) const { NoteAnswers(RunAndSave(Apply, options)); }
+
+  void operator()(const SuggestOptions& options) const {
+    const Run run = RunAndSave(Suggest, options);
+    progress.Note(fmt::format("Chose {} items. See them in {}, and write their labels in {}.", run.results.size(), InOut("report.html"), InOut("results.csv")));
+  }
+
+  void operator()(const FeaturesCommand& command) const {
+    RequireFeaturesPath(invocation.out, command.input);
+    const Items items = DescribeCollection(OpenCollection(command.input, progress), command.features, progress);
+    SaveFeatures(items, invocation.out);
+    NoteSkipped(items.collection.skipped, Path(invocation.out).replace_extension(".skipped.csv"));
+    progress.Note(fmt::format("Wrote {} rows to {}, and their ids to {}.", items.listed, invocation.out.string(), IdsPath(invocation.out).string()));
+  }
+
+  void operator()(const ScoreCommand& command) const { output = FormatScores(Score(command.results, command.truth, progress), invocation.json); }
+  void operator()(const InfoCommand& command) const { output = FormatModelInfo(LoadModel(command.model), invocation.json); }
+
+  std::string InOut(const char* name) const { return (invocation.out / name).string(); }
+
+  template <class Options>
+  Run RunAndSave(Run (*job)(const Options&, Progress&), const Options& options) const {
+    RequireWritableFolder(invocation.out);
+    Run run = job(options, progress);
+    SaveRun(run, invocation.out, progress);
+    NoteSkipped(run.skipped, InOut("skipped.csv"));
+    return run;
+  }
+
+  void NoteSkipped(const std::vector<Skipped>& skipped, const std::string& table) const {
+    if (!skipped.empty()) progress.Note(fmt::format("Skipped {} that could not be read: see {}.", skipped.size(), table));
+  }
+
+  void NoteAnswers(const Run& run) const {
+    const Index sure = std::ranges::count_if(run.results, [](const Answer& a) { return !a.label.empty() && a.confidence >= kConfident; });
+    progress.Note(fmt::format("Classified {} items, {}% with confidence 0.9 or more. See {} and {}.", run.results.size(),
+                              100 * sure / std::ssize(run.results), InOut("results.csv"), InOut("report.html")));
+  }
+};
+
+}  // namespace
+
+std::string Execute(const Invocation& invocation, Progress& progress) {
+  std::string output;
+  WithThreads(invocation.threads, [&] { std::visit(Executor{invocation, progress, output}, invocation.command); });
+  return output;
+}
+
+}  // namespace fewsight

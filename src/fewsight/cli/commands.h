@@ -1,0 +1,37 @@
+// What the command line can be asked to do, and doing it.
+#pragma once
+
+#include <variant>
+
+#include "fewsight/jobs/apply.h"
+#include "fewsight/jobs/classify.h"
+#include "fewsight/jobs/suggest.h"
+
+namespace fewsight {
+
+struct FeaturesCommand {
+  Path input;
+  FeatureOptions features;
+};
+
+struct ScoreCommand {
+  Path results;
+  Path truth;
+};
+
+struct InfoCommand {
+  Path model;
+};
+
+struct Invocation {
+  std::variant<ClassifyOptions, SuggestOptions, ApplyOptions, FeaturesCommand, ScoreCommand, InfoCommand> command;
+  Path out;
+  bool json = false;
+  int threads = 0;
+  bool quiet = false;
+};
+
+// Returns the text for standard output.
+std::string Execute(const Invocation& invocation, Progress& progress);
+
+}  // namespace fewsight

@@ -1,0 +1,1 @@
+fewsight_layer(features USES io PRIVATE PkgConfig::hwy)

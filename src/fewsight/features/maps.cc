@@ -1,0 +1,139 @@
+#include "fewsight/features/maps.h"
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "fewsight/features/maps.cc"
+#include <hwy/foreach_target.h>
+// The rest of Highway must follow foreach_target.h.
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include "fewsight/math/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fewsight::HWY_NAMESPACE {
+
+void GradientsKernel(MatrixView plane, float* across, float* down, float* length) {
+  const Index width = plane.cols();
+  for (Index y = 0; y < plane.rows(); ++y) {
+    const float* const row = plane.row(y).data();
+    const float* const above = plane.row(std::max<Index>(y - 1, 0)).data();
+    const float* const below = plane.row(std::min(y + 1, plane.rows() - 1)).data();
+    for (Index x = 0; x < width; x += kLanes) {
+      StoreUpTo(hn::Sub(LoadUpTo(below + x, width - x), LoadUpTo(above + x, width - x)), down + y * width + x, width - x);
+    }
+    for (Index x = 1, left = width - 2; left > 0; x += kLanes, left -= kLanes) {
+      StoreUpTo(hn::Sub(LoadUpTo(row + x + 1, left), LoadUpTo(row + x - 1, left)), across + y * width + x, left);
+    }
+    across[y * width] = row[std::min<Index>(1, width - 1)] - row[0];
+    across[y * width + width - 1] = row[width - 1] - row[std::max<Index>(width - 2, 0)];
+  }
+  for (Index i = 0, left = width * plane.rows(); left > 0; i += kLanes, left -= kLanes) {
+    const Floats x = LoadUpTo(across + i, left);
+    const Floats y = LoadUpTo(down + i, left);
+    StoreUpTo(hn::Sqrt(hn::MulAdd(x, x, hn::Mul(y, y))), length + i, left);
+  }
+}
+
+void ToUnsignedAnglesKernel(float* across, const float* down, Index count) {
+  for (Index i = 0; i < count; i += kLanes) {
+    const Floats y = LoadUpTo(down + i, count - i);
+    const Floats cotangent = hn::Div(LoadUpTo(across + i, count - i), hn::CopySign(hn::Max(hn::Abs(y), Splat(1e-12F)), y));
+    StoreUpTo(hn::Sub(Splat(std::numbers::pi_v<float> / 2), hn::Atan(kFloats, cotangent)), across + i, count - i);
+  }
+}
+
+// A direction answers by the gradient's component along it, less what it would be one direction further on.
+void DirectionMapsKernel(const float* across, const float* down, const float* length, Index pixels, float* out) {
+  constexpr double kStep = 2 * std::numbers::pi / kDirections;
+  static const auto kTable = [] {
+    std::array<std::array<float, kDirectionsStride>, 2> table{};
+    for (Index d = 0; d < kDirections; ++d) {
+      table[0][d] = static_cast<float>(std::cos(kStep * static_cast<double>(d)));
+      table[1][d] = static_cast<float>(std::sin(kStep * static_cast<double>(d)));
+    }
+    return table;
+  }();
+  const Floats next = Splat(static_cast<float>(-std::cos(kStep)));
+  for (Index d = 0; d < kDirectionsStride; d += kLanes) {
+    const Floats cosines = Load(&kTable[0][d]);
+    const Floats sines = Load(&kTable[1][d]);
+    for (Index i = 0; i < pixels; ++i) {
+      const Floats along = hn::MulAdd(Splat(across[i]), cosines, hn::MulAdd(Splat(down[i]), sines, hn::Mul(Splat(length[i]), next)));
+      Store(hn::Max(along, Splat(0)), out + i * kDirectionsStride + d);
+    }
+  }
+}
+
+void RectifyBothSignsKernel(MatrixView responses, float threshold, MutableView out) {
+  const Index cols = responses.cols();
+  for (Index i = 0; i < responses.rows(); ++i) {
+    for (Index j = 0; j < cols; j += kLanes) {
+      const Floats value = LoadUpTo(&responses(i, j), cols - j);
+      StoreUpTo(hn::Max(hn::Sub(value, Splat(threshold)), Splat(0)), &out(i, j), cols - j);
+      StoreUpTo(hn::Max(hn::Sub(Splat(-threshold), value), Splat(0)), &out(i, cols + j), cols - j);
+    }
+  }
+}
+
+void NormaliseContrastKernel(MutableView rows, float contrast) {
+  const Index cols = rows.cols();
+  const Floats share = Splat(1 / static_cast<float>(cols));
+  for (Index i = 0; i < rows.rows(); ++i) {
+    float* const row = rows.row(i).data();
+    Floats sum = Splat(0);
+    Floats squares = sum;
+    for (Index j = 0; j < cols; j += kLanes) {
+      const Floats value = LoadUpTo(row + j, cols - j);
+      sum = hn::Add(sum, value);
+      squares = hn::MulAdd(value, value, squares);
+    }
+    const Floats mean = hn::Mul(hn::SumOfLanes(kFloats, sum), share);
+    const Floats variance = hn::Max(hn::NegMulAdd(mean, mean, hn::Mul(hn::SumOfLanes(kFloats, squares), share)), Splat(0));
+    const Floats gain = hn::Div(Splat(1), hn::Sqrt(hn::Add(variance, Splat(contrast))));
+    for (Index j = 0; j < cols; j += kLanes) StoreUpTo(hn::Mul(hn::Sub(LoadUpTo(row + j, cols - j), mean), gain), row + j, cols - j);
+  }
+}
+
+void SquareRootsKernel(float* values, Index count) {
+  for (Index i = 0; i < count; i += kLanes) StoreUpTo(hn::Sqrt(LoadUpTo(values + i, count - i)), values + i, count - i);
+}
+
+}  // namespace fewsight::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fewsight {
+
+HWY_EXPORT(GradientsKernel);
+HWY_EXPORT(ToUnsignedAnglesKernel);
+HWY_EXPORT(DirectionMapsKernel);
+HWY_EXPORT(RectifyBothSignsKernel);
+HWY_EXPORT(NormaliseContrastKernel);
+HWY_EXPORT(SquareRootsKernel);
+
+void Gradients(MatrixView plane, std::span<float> across, std::span<float> down, std::span<float> length) {
+  HWY_DYNAMIC_DISPATCH(GradientsKernel)(plane, across.data(), down.data(), length.data());
+}
+
+void ToUnsignedAngles(std::span<float> across, std::span<const float> down) {
+  HWY_DYNAMIC_DISPATCH(ToUnsignedAnglesKernel)(across.data(), down.data(), std::ssize(across));
+}
+
+void DirectionMaps(std::span<const float> across, std::span<const float> down, std::span<const float> length, float* out) {
+  HWY_DYNAMIC_DISPATCH(DirectionMapsKernel)(across.data(), down.data(), length.data(), std::ssize(across), out);
+}
+
+void RectifyBothSigns(MatrixView responses, float threshold, MutableView out) {
+  HWY_DYNAMIC_DISPATCH(RectifyBothSignsKernel)(responses, threshold, out);
+}
+
+void NormaliseContrast(MutableView rows, float contrast) { HWY_DYNAMIC_DISPATCH(NormaliseContrastKernel)(rows, contrast); }
+
+void SquareRoots(std::span<float> values) { HWY_DYNAMIC_DISPATCH(SquareRootsKernel)(values.data(), std::ssize(values)); }
+
+}  // namespace fewsight
+#endif

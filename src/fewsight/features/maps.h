@@ -1,0 +1,31 @@
+// Vector kernels that turn a plane of pixels into maps: a few responses at each pixel.
+#pragma once
+
+#include <span>
+
+#include "fewsight/math/matrix.h"
+
+namespace fewsight {
+
+// Central differences, with the border repeated. Each output has a value for each pixel.
+void Gradients(MatrixView plane, std::span<float> across, std::span<float> down, std::span<float> length);
+
+// Replaces `across` by the direction of each gradient, from 0 to pi.
+void ToUnsignedAngles(std::span<float> across, std::span<const float> down);
+
+inline constexpr Index kDirections = 12;
+inline constexpr Index kDirectionsStride = 16;
+
+// For each pixel, how much of its gradient points each of kDirections ways. `out` is pixels x kDirectionsStride;
+// the columns to spare are 0.
+void DirectionMaps(std::span<const float> across, std::span<const float> down, std::span<const float> length, float* out);
+
+// Each row of `out` is max(r - threshold, 0) followed by max(-r - threshold, 0), for a row r of `responses`.
+void RectifyBothSigns(MatrixView responses, float threshold, MutableView out);
+
+// Each row loses its mean, and is divided by the root of its variance plus `contrast`.
+void NormaliseContrast(MutableView rows, float contrast);
+
+void SquareRoots(std::span<float> values);
+
+}  // namespace fewsight

@@ -1,0 +1,49 @@
+#include "fewsight/features/soft_grid.h"
+
+#include <cmath>
+
+#include "fewsight/features/maps.h"
+#include "fewsight/math/rows.h"
+
+namespace fewsight {
+namespace {
+
+// Sigma is half a cell.
+SparseMatrix Windows(Index pixels, Index cells) {
+  const double step = static_cast<double>(pixels) / static_cast<double>(cells);
+  const double sigma = std::max(0.5 * step, 0.25);
+  SparseMatrix windows;
+  for (Index cell = 0; cell < cells; ++cell) {
+    for (Index at = 0; at < pixels; ++at) {
+      const double distance = (static_cast<double>(at) + 0.5 - (static_cast<double>(cell) + 0.5) * step) / sigma;
+      if (std::abs(distance) < 3.5) windows.Add(at, static_cast<float>(std::exp(-0.5 * distance * distance)));
+    }
+    windows.EndRowAsMean();
+  }
+  return windows;
+}
+
+}  // namespace
+
+SoftGrid::SoftGrid(ImageShape shape, Index cells_a_side)
+    : shape_(shape), side_(cells_a_side), down_(Windows(shape.height, side_)), across_(Windows(shape.width, side_)) {}
+
+Place SoftGrid::PlaceOf(Index cell) const {
+  const float size = 1 / static_cast<float>(side_);
+  const Index row = cell / side_;
+  return {(static_cast<float>(cell % side_) + 0.5F) * size, (static_cast<float>(row) + 0.5F) * size, size};
+}
+
+void SoftGrid::Pool(MatrixView maps, Index channels, std::span<float> out) const {
+  const Matrix bands = Product(down_, {maps.data(), shape_.height, shape_.width * maps.cols()});
+  Matrix cells = Matrix::Uninitialised(side_, maps.cols());
+  float* next = out.data();
+  for (Index band = 0; band < side_; ++band) {
+    MultiplySparseRows(across_.Rows(0, side_), {bands.row(band).data(), shape_.width, maps.cols()}, cells);
+    for (Index cell = 0; cell < side_; ++cell) next = std::copy_n(cells.row(cell).data(), channels, next);
+  }
+  SquareRoots(out);
+  Normalise(out);
+}
+
+}  // namespace fewsight

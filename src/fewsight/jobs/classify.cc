@@ -1,0 +1,118 @@
+#include "fewsight/jobs/classify.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "fewsight/base/error.h"
+#include "fewsight/io/labels.h"
+#include "fewsight/io/signs_table.h"
+#include "fewsight/io/text.h"
+#include "fewsight/learn/classify.h"
+#include "fewsight/report/classes.h"
+
+namespace fewsight {
+namespace {
+
+void CheckOptions(const ClassifyOptions& options) {
+  if (options.labels.empty() && options.signs.empty()) {
+    throw InputError("classify needs --labels. If you have none yet, `fewsight suggest` chooses what to label.");
+  }
+  const PaperOptions& paper = options.paper;
+  if (options.method != Method::kPaper && (!options.signs.empty() || paper.supervised || paper.refit || paper.flip != PaperOptions().flip)) {
+    throw InputError("--signs, --supervised, --flip and --refit belong to the published method. Add --method paper.");
+  }
+}
+
+void RequireTwoClasses(const std::set<std::string>& classes, const Path& source) {
+  if (classes.empty()) {
+    throw InputError("{}: has no labels. Fill in its label column; a row whose label equals its guess does not count.", source.string());
+  }
+  if (classes.size() == 1) {
+    throw InputError("{}: names only 1 class, {}, and at least 2 are needed. Label some items of another, such as \"other\".",
+                     source.string(), Quote(*classes.begin()));
+  }
+}
+
+// With a row for every class.
+Matrix AlignSigns(const SignsTable& table, const Supervision& supervision, const PaperOptions& paper) {
+  const std::vector<float> counts = supervision.examples.CountByClass();
+  Matrix signs(std::ssize(supervision.classes), table.signs.cols());
+  for (Index c = 0; c < signs.rows(); ++c) {
+    const std::string& name = supervision.classes[c];
+    const Index given = std::ranges::find(table.classes, name) - table.classes.begin();
+    if (given < table.signs.rows()) std::ranges::copy(table.signs.row(given), signs.row(c).begin());
+    if (counts[c] == 0 && (paper.supervised || paper.refit)) {
+      throw InputError("--supervised and --refit need labelled items of every class, and {} has none. Label one, or leave them out.", Quote(name));
+    }
+    if (given == table.signs.rows() && static_cast<Index>(counts[c]) == supervision.examples.size()) {
+      throw InputError("The signs of {} need labelled items of another class to compare with. Label one, or add its signs to the table.", Quote(name));
+    }
+  }
+  return signs;
+}
+
+Run StartRun(const ClassifyOptions& options, const Items& items) {
+  Run run{.command = "classify", .inputs = {{"input", options.input}}, .skipped = items.collection.skipped};
+  for (const Path& path : options.labels) run.inputs.emplace("labels", path);
+  if (!options.signs.empty()) run.inputs.emplace("signs", options.signs);
+  run.options = {{"method", options.method == Method::kPaper ? "paper" : "default"},
+                 {"min-confidence", fmt::to_string(options.min_confidence)},
+                 {"seed", fmt::to_string(options.seed)}};
+  if (items.recipe) run.options["features"] = items.recipe->name;
+  if (options.sparse) run.options["sparse"] = fmt::to_string(*options.sparse);
+  if (options.method == Method::kPaper) {
+    run.options["supervised"] = fmt::to_string(options.paper.supervised);
+    run.options["refit"] = fmt::to_string(options.paper.refit);
+    run.options["flip"] = options.paper.flip == Flip::kNegate ? "negate" : "complement";
+  }
+  return run;
+}
+
+}  // namespace
+
+Run Classify(const ClassifyOptions& options, Progress& progress) {
+  CheckOptions(options);
+  Collection collection = OpenCollection(options.input, progress);
+  const std::map<Index, std::string> labels = AttachLabels(options.labels, collection, progress);
+  std::set<std::string> named;
+  for (const auto& [item, label] : labels) named.insert(label);
+  if (options.signs.empty()) RequireTwoClasses(named, options.labels[0]);  // Before the slow part.
+
+  const Items items = DescribeCollection(std::move(collection), options.features, progress);
+  const std::vector<std::string>& columns = items.collection.columns;
+  SignsTable given;
+  if (!options.signs.empty()) {
+    given = ReadSigns(options.signs, items.features.cols(), columns);
+    named.insert(given.classes.begin(), given.classes.end());
+    RequireTwoClasses(named, options.signs);
+  }
+  const Supervision supervision = NumberClasses(items, labels, given.classes, progress);
+  const auto& [classes, examples] = supervision;
+  const Matrix signs = AlignSigns(given, supervision, options.paper);
+  if (options.sparse > items.features.cols()) {
+    throw InputError("--sparse {} asks for more than the {} features that there are. Give a smaller number.", *options.sparse, items.features.cols());
+  }
+
+  const Pool pool = BuildPool(items.features, options.seed, progress);
+  PaperOptions paper = options.paper;
+  paper.k = options.sparse;
+  Learnt learnt = options.method == Method::kPaper ? LearnByPaper(items.features, pool, examples, signs, paper, progress)
+                                                   : LearnByDefault(items.features, pool, examples, options.sparse, progress);
+
+  Run run = StartRun(options, items);
+  run.results = ListAnswers(items, classes, learnt.predictions, examples, options.min_confidence);
+  const auto places = items.recipe ? items.recipe->Places() : std::vector<std::optional<Place>>();
+  const LearningFindings learning{pool, examples, learnt, places, columns};
+  run.report = RenderClassReport(items.AsSubject(fmt::format("classify, {} method", run.options["method"])),
+                                 {classes, learnt.predictions, items.listed, options.min_confidence}, &learning, progress);
+  if (options.method == Method::kPaper) {
+    run.tables["signs.csv"] = FormatSigns({classes, std::move(learnt.signs)}, columns);
+  } else if (options.sparse) {
+    run.tables["signs.csv"] = FormatSigns({classes, std::move(learnt.chosen)}, columns);
+  }
+  run.model = {run.options["method"], classes, items.features.rows(), examples.size(), items.recipe, columns, std::move(learnt.model)};
+  return run;
+}
+
+}  // namespace fewsight

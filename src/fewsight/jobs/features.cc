@@ -1,0 +1,36 @@
+#include "fewsight/jobs/features.h"
+
+#include "fewsight/base/error.h"
+#include "fewsight/io/csv.h"
+#include "fewsight/io/output.h"
+#include "fewsight/io/results.h"
+#include "fewsight/io/text.h"
+
+namespace fewsight {
+
+void RequireFeaturesPath(const Path& path, const Path& input) {
+  if (Lower(path.extension().string()) != ".npy" || std::filesystem::is_directory(path)) {
+    throw InputError("-o {}: features writes one .npy file. Give a name like features.npy.", path.string());
+  }
+  for (const Path& written : {path, IdsPath(path)}) {
+    if (std::error_code missing; std::filesystem::equivalent(written, input, missing)) {
+      throw InputError("-o {}: would replace INPUT. Give another name.", path.string());
+    }
+  }
+  RequireWritableFolder(path.parent_path());
+}
+
+void SaveFeatures(const Items& items, const Path& path) {
+  const std::string header = NpyHeader(items.features);
+  std::string ids = "id\n";
+  for (const std::string& id : items.ids) AppendCsvRow(ids, {id});
+  const std::string skipped = FormatSkipped(items.collection.skipped);
+  const Path skipped_path = Path(path).replace_extension(".skipped.csv");
+
+  std::vector<OutputFile> files = {{path.filename(), {header, NpyValues(items.features)}}, {IdsPath(path).filename(), {ids}}};
+  if (!items.collection.skipped.empty()) files.push_back({skipped_path.filename(), {skipped}});
+  ReplaceFiles(path.parent_path(), files);
+  if (items.collection.skipped.empty()) std::filesystem::remove(skipped_path);
+}
+
+}  // namespace fewsight

@@ -1,0 +1,14 @@
+// fewsight features
+#pragma once
+
+#include "fewsight/jobs/items.h"
+
+namespace fewsight {
+
+// Writes `path`, a .npy file, with NAME.ids.csv beside it, and NAME.skipped.csv if something could not be read.
+void SaveFeatures(const Items& items, const Path& path);
+
+// Throws now, before the work, if SaveFeatures could not write to `path`, or would replace `input`.
+void RequireFeaturesPath(const Path& path, const Path& input);
+
+}  // namespace fewsight

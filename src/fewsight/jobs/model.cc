@@ -1,0 +1,90 @@
+#include "fewsight/jobs/model.h"
+
+#include "fewsight/base/error.h"
+#include "fewsight/io/model_file.h"
+#include "fewsight/io/text.h"
+
+namespace fewsight {
+namespace {
+
+constexpr Index kAny = ModelArrays::kAny;
+
+void PutScaling(const ColumnScaling& scaling, ModelArrays& arrays) {
+  arrays.Put("centre", scaling.centre);
+  arrays.Put("factor", scaling.factor);
+}
+
+ColumnScaling GetScaling(const ModelArrays& arrays, Index features) {
+  return {arrays.GetVector("centre", features), arrays.GetVector("factor", features)};
+}
+
+nlohmann::json SaveScorer(const PrototypeScorer& scorer, ModelArrays& arrays) {
+  PutScaling(scorer.embedding.scaling, arrays);
+  arrays.Put("projection", scorer.embedding.projection);
+  arrays.Put("prototypes", scorer.readout.centres);
+  arrays.Put("readout", scorer.readout.weights);
+  return {{"kind", "prototypes"}, {"lift", scorer.embedding.lift}, {"sharpness", scorer.readout.sharpness}};
+}
+
+nlohmann::json SaveScorer(const LinearScorer& scorer, ModelArrays& arrays) {
+  PutScaling(scorer.scaling, arrays);
+  arrays.Put("weights", scorer.weights);
+  arrays.Put("offsets", scorer.offsets);
+  return {{"kind", "linear"}};
+}
+
+std::variant<PrototypeScorer, LinearScorer> LoadScorer(const nlohmann::json& saved, const ModelArrays& arrays, Index classes) {
+  if (saved.at("kind") == "linear") {
+    const Matrix& weights = arrays.Get("weights", classes, kAny);
+    return LinearScorer{GetScaling(arrays, weights.cols()), weights, arrays.GetVector("offsets", classes)};
+  }
+  const Matrix& projection = arrays.Get("projection", kAny, kAny);
+  const Matrix& prototypes = arrays.Get("prototypes", kAny, projection.cols());
+  return PrototypeScorer{{GetScaling(arrays, projection.rows()), projection, saved.at("lift")},
+                         {saved.at("sharpness"), prototypes, arrays.Get("readout", prototypes.rows(), classes)}};
+}
+
+Model Decode(const ModelFile& file) {
+  const nlohmann::json& manifest = file.manifest;
+  if (manifest.at("kind") != "classifier") throw InputError("its kind is {}", Quote(manifest["kind"].get<std::string>()));
+  Model model{.method = manifest.at("method"),
+              .classes = manifest.at("classes"),
+              .items = manifest.at("items"),
+              .labels = manifest.at("labels"),
+              .columns = manifest.value("columns", std::vector<std::string>())};
+  model.classifier = {LoadScorer(manifest.at("scorer"), file.arrays, std::ssize(model.classes)),
+                      {manifest.at("confidence").at("slope"), manifest["confidence"].at("offset")}};
+  if (manifest.contains("features")) model.recipe = LoadRecipe(manifest["features"]);
+  const Index features = model.classifier.features();
+  if ((model.recipe && model.recipe->size() != features) || (!model.columns.empty() && std::ssize(model.columns) != features)) {
+    throw InputError("its features do not fit its arrays");
+  }
+  return model;
+}
+
+}  // namespace
+
+std::string EncodeModel(const Model& model) {
+  const Logistic& confidence = model.classifier.confidence;
+  ModelFile file{.manifest = {{"kind", "classifier"},
+                              {"method", model.method},
+                              {"classes", model.classes},
+                              {"items", model.items},
+                              {"labels", model.labels},
+                              {"confidence", {{"slope", confidence.slope}, {"offset", confidence.offset}}}}};
+  file.manifest["scorer"] = std::visit([&](const auto& scorer) { return SaveScorer(scorer, file.arrays); }, model.classifier.scorer);
+  if (model.recipe) file.manifest["features"] = SaveRecipe(*model.recipe);
+  if (!model.columns.empty()) file.manifest["columns"] = model.columns;
+  return EncodeModelFile(file);
+}
+
+Model LoadModel(const Path& path) {
+  const ModelFile file = ReadModelFile(path);
+  try {
+    return Decode(file);
+  } catch (const std::exception& error) {
+    throw InputError("{}: is not a model that this fewsight can use: {}. Learn it again, or upgrade fewsight.", path.string(), error.what());
+  }
+}
+
+}  // namespace fewsight

@@ -1,0 +1,27 @@
+// A model as users keep it: the classifier, with its class names and the way to its features.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "fewsight/features/recipe.h"
+#include "fewsight/io/file.h"
+#include "fewsight/learn/classifier.h"
+
+namespace fewsight {
+
+struct Model {
+  std::string method;  // "default" or "paper".
+  std::vector<std::string> classes;
+  Index items = 0;  // That it was learnt from.
+  Index labels = 0;
+  std::optional<Recipe> recipe;      // Absent if it was learnt on a matrix.
+  std::vector<std::string> columns;  // That matrix's, if it named them.
+  Classifier classifier;
+};
+
+std::string EncodeModel(const Model& model);
+Model LoadModel(const Path& path);
+
+}  // namespace fewsight

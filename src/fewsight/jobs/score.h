@@ -1,0 +1,33 @@
+// fewsight score
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fewsight/base/progress.h"
+#include "fewsight/io/file.h"
+#include "fewsight/math/metrics.h"
+
+namespace fewsight {
+
+struct ClassScore {
+  std::string name;
+  Tally recall;     // Of the items that truly are this class.
+  Tally precision;  // Of the items that were answered so.
+};
+
+// Of the model's answers alone: labels that a person gave or corrected never count as right answers.
+struct Scores {
+  Tally all;
+  Tally confident;     // Answers with confidence 0.9 or more.
+  Index given = 0;     // Left out, because a person gave their label.
+  Index missing = 0;   // In the truth, but not in the results.
+  std::vector<ClassScore> classes;  // Those of the truth.
+
+  double MeanRecall() const;
+};
+
+// `results` is a table, or the output folder that holds it.
+Scores Score(const Path& results, const Path& truth, Progress& progress);
+
+}  // namespace fewsight

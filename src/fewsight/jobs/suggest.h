@@ -1,0 +1,22 @@
+// fewsight suggest
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "fewsight/jobs/run.h"
+
+namespace fewsight {
+
+struct SuggestOptions {
+  Path input;
+  std::vector<Path> labels;  // So far.
+  FeatureOptions features;
+  Index count = 40;
+  std::uint64_t seed = 0;
+};
+
+// The results have empty labels, for a person to fill in.
+Run Suggest(const SuggestOptions& options, Progress& progress);
+
+}  // namespace fewsight

@@ -1,0 +1,1 @@
+fewsight_layer(learn USES math)

@@ -1,0 +1,57 @@
+#include "fewsight/learn/classifier.h"
+
+#include <cmath>
+
+#include "fewsight/math/kernels.h"
+#include "fewsight/math/product.h"
+
+namespace fewsight {
+
+Matrix LinearScorer::Scores(MatrixView rows) const {
+  Matrix scores = Matrix::Uninitialised(rows.rows(), weights.rows());
+  ParallelFor(rows.rows(), 128, [&](Index begin, Index end) {
+    MultiplyBlock(scaling.Apply(rows.Rows(begin, end)), Layout::kAsIs, weights, Layout::kTransposed, scores.Rows(begin, end));
+    for (Index i = begin; i < end; ++i) Axpy(1, offsets, scores.row(i));
+  });
+  return scores;
+}
+
+Index Classifier::features() const {
+  return std::visit([](const auto& model) { return model.features(); }, scorer);
+}
+
+Matrix Classifier::Scores(MatrixView rows) const {
+  return std::visit([&](const auto& model) { return model.Scores(rows); }, scorer);
+}
+
+Predictions Classifier::Predict(MatrixView rows, Progress& progress) const {
+  Predictions predictions{std::vector<int>(rows.rows()), std::vector<float>(rows.rows())};
+  progress.Begin("Classifying", rows.rows());
+  ParallelFor(rows.rows(), 512, [&](Index begin, Index end) {
+    const Matrix scores = Scores(rows.Rows(begin, end));
+    for (Index i = begin; i < end; ++i) {
+      const TopTwo top = FindTopTwo(scores.row(i - begin));
+      predictions.classes[i] = top.best;
+      // Features far outside what was learnt from can overflow.
+      predictions.confidence[i] = std::isfinite(top.margin) ? confidence(top.margin) : 0;
+    }
+    progress.Advance(end - begin);
+  });
+  return predictions;
+}
+
+Logistic Calibrate(MatrixView scores, std::span<const Index> rows, const Predictions& of_pool) {
+  // Where the pool is wrong, the chance that a model which disagrees with it is right.
+  const float otherwise = std::max(0.4F, 1 / static_cast<float>(scores.cols() - 1));
+  std::vector<float> margins;
+  std::vector<float> right;
+  for (Index i = 0; i < scores.rows(); ++i) {
+    const TopTwo top = FindTopTwo(scores.row(i));
+    const float sure = of_pool.confidence[rows[i]];
+    margins.push_back(top.margin);
+    right.push_back(top.best == of_pool.classes[rows[i]] ? sure : otherwise * (1 - sure));
+  }
+  return FitLogistic(margins, right);
+}
+
+}  // namespace fewsight

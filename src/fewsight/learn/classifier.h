@@ -1,0 +1,46 @@
+// The small models that answer for new items.
+#pragma once
+
+#include <variant>
+
+#include "fewsight/base/progress.h"
+#include "fewsight/learn/examples.h"
+#include "fewsight/learn/pool/embedding.h"
+#include "fewsight/math/kernel_ridge.h"
+#include "fewsight/math/logistic.h"
+
+namespace fewsight {
+
+// Likeness to prototypes in the pool's space, with a linear read-out.
+struct PrototypeScorer {
+  Embedding embedding;
+  KernelRidge readout;
+
+  Index features() const { return embedding.projection.rows(); }
+  Matrix Scores(MatrixView rows) const { return readout.Predict(embedding.Embed(rows)); }
+};
+
+// A weighted sum of scaled features for each class.
+struct LinearScorer {
+  ColumnScaling scaling;
+  Matrix weights;  // classes x features.
+  std::vector<float> offsets;
+
+  Index features() const { return weights.cols(); }
+  Matrix Scores(MatrixView rows) const;
+};
+
+struct Classifier {
+  std::variant<PrototypeScorer, LinearScorer> scorer;
+  Logistic confidence;  // Of the margin between the two best scores.
+
+  Index features() const;
+  Matrix Scores(MatrixView rows) const;  // rows x classes.
+  Predictions Predict(MatrixView rows, Progress& progress) const;
+};
+
+// Fits the confidence of a model that gave `scores` for some rows of a pool, by how often it agrees with the
+// pool's own answers, and by how sure those are.
+Logistic Calibrate(MatrixView scores, std::span<const Index> rows, const Predictions& of_pool);
+
+}  // namespace fewsight

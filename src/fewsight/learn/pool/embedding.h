@@ -1,0 +1,28 @@
+// A space in which cosine is a good likeness, learnt without labels.
+#pragma once
+
+#include <span>
+
+#include "fewsight/base/random.h"
+#include "fewsight/math/rows.h"
+
+namespace fewsight {
+
+struct Embedding {
+  ColumnScaling scaling;
+  Matrix projection;  // features x dimensions. Its last column is 0, to leave room for the lift.
+  // A constant last coordinate. Without it, scaling to length 1 would fold data of few dimensions onto a circle.
+  float lift = 1;
+
+  Index dimensions() const { return projection.cols(); }
+
+  // Unit rows. The second form takes only some rows of `features`.
+  Matrix Embed(MatrixView features) const;
+  Matrix Embed(MatrixView features, std::span<const Index> rows) const;
+};
+
+// Principal components of a sample of `rows`, shrunk along the directions in which neighbours differ: a stand-in
+// for whitening within classes.
+Embedding LearnEmbedding(MatrixView features, std::span<const Index> rows, Random& random);
+
+}  // namespace fewsight

@@ -1,0 +1,130 @@
+#include "fewsight/learn/pool/graph.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "fewsight/math/conjugate_gradients.h"
+#include "fewsight/math/rows.h"
+#include "fewsight/learn/tune.h"
+
+namespace fewsight {
+namespace {
+
+constexpr float kOneWayShare = 0.05F;
+
+// In place: weights that sum to 1, and fall with the distance beyond the nearest neighbour's.
+void CosinesToWeights(Matrix& cosines) {
+  const float sharp = Tune("sharp", 4);
+  ForEachRow(cosines, [&](Index i) {
+    const std::span row = cosines.row(i);
+    float extra = 0;
+    for (const float cosine : row) extra += row[0] - cosine;
+    const float nearest = row[0];
+    for (float& value : row) value -= nearest;
+    Softmax(cosines.Rows(i, i + 1), sharp * static_cast<float>(row.size()) / std::max(extra, 1e-9F));
+  });
+}
+
+// For each link, the weight of the link back, or 0 if there is none.
+Matrix WeightsBack(const BasicMatrix<std::int32_t>& index, const Matrix& weights) {
+  Matrix back = Matrix::Uninitialised(index.rows(), index.cols());
+  ForEachRow(back, [&](Index i) {
+    for (Index place = 0; place < index.cols(); ++place) {
+      const Index j = index(i, place);
+      const Index there = Find(index.row(j), static_cast<std::int32_t>(i));
+      back(i, place) = there < 0 ? 0 : weights(j, there);
+    }
+  });
+  return back;
+}
+
+// A row has the node's own links, then the one-way links that arrive at it.
+SparseMatrix Symmetrise(const BasicMatrix<std::int32_t>& index, const Matrix& weights) {
+  const Index n = index.rows();
+  const Index k = index.cols();
+  const Matrix back = WeightsBack(index, weights);
+  SparseMatrix graph{.starts = std::vector<Index>(n + 1)};
+  for (Index link = 0; link < n * k; ++link) graph.starts[index.values()[link] + 1] += back.values()[link] == 0 ? 1 : 0;
+  for (Index i = 0; i < n; ++i) graph.starts[i + 1] += graph.starts[i] + k;
+  graph.columns.resize(graph.starts[n]);
+  graph.values.resize(graph.starts[n]);
+
+  ForEachRow(weights, [&](Index i) {
+    std::ranges::copy(index.row(i), &graph.columns[graph.starts[i]]);
+    std::ranges::transform(weights.row(i), back.row(i), &graph.values[graph.starts[i]],
+                           [](float out, float in) { return std::sqrt(out * in) + kOneWayShare * (out + in); });
+  });
+  std::vector<Index> next = graph.starts;
+  for (Index i = 0; i < n; ++i) {
+    for (Index place = 0; place < k; ++place) {
+      if (back(i, place) != 0) continue;
+      const Index at = k + next[index(i, place)]++;
+      graph.columns[at] = static_cast<std::int32_t>(i);
+      graph.values[at] = kOneWayShare * weights(i, place);
+    }
+  }
+  return graph;
+}
+
+}  // namespace
+
+Graph::Graph(Neighbours neighbours) {
+  const Index n = neighbours.index.rows();
+  CosinesToWeights(neighbours.cosine);
+  weights_ = Symmetrise(neighbours.index, neighbours.cosine);
+  degrees_.resize(n);
+  roots_.resize(n);
+  inverse_roots_.resize(n);
+  const std::vector<Index>& starts = weights_.starts;
+  ForEachRow(neighbours.cosine, [&](Index i) {
+    degrees_[i] = std::reduce(weights_.values.begin() + starts[i], weights_.values.begin() + starts[i + 1]);
+    roots_[i] = std::sqrt(degrees_[i]);
+    inverse_roots_[i] = 1 / roots_[i];
+  });
+  ForEachRow(neighbours.cosine, [&](Index i) {
+    for (Index e = starts[i]; e < starts[i + 1]; ++e) weights_.values[e] *= inverse_roots_[i] * inverse_roots_[weights_.columns[e]];
+  });
+}
+
+Matrix Graph::Potential(Matrix source, float leak, float tolerance, const Progress& progress) const {
+  ScaleRows(source, inverse_roots_);
+  SolveShifted(weights_, 1 + leak, tolerance, source, progress);
+  ScaleRows(source, inverse_roots_);
+  return source;
+}
+
+Matrix Graph::Smooth(MatrixView values) const {
+  constexpr Index kColumnsAtOnce = 64;  // Bounds the memory for the steps.
+  constexpr int kSteps = 4;
+  constexpr float kKept = 0.2F;  // Of a node's own value, at each step.
+  const Index n = values.rows();
+  Matrix out(n, values.cols());
+  for (Index col = 0; col < values.cols(); col += kColumnsAtOnce) {
+    const Index width = std::min(kColumnsAtOnce, values.cols() - col);
+    Matrix now(n, RoundUp(width, kPanelWidth));
+    ForEachRow(now, [&](Index i) { Axpy(roots_[i], values.row(i).subspan(col, width), now.row(i).first(width)); });
+    // Sums the series kKept * (1 + q W + q^2 W^2 + ...) + (q W)^kSteps, with q = 1 - kKept.
+    float reach = 1;
+    for (int step = 0; step <= kSteps; ++step, reach *= 1 - kKept) {
+      if (step > 0) now = Product(weights_, now);
+      const float share = step < kSteps ? kKept * reach : reach;
+      ForEachRow(now, [&](Index i) { Axpy(share * inverse_roots_[i], now.row(i), out.row(i).subspan(col, width)); });
+    }
+  }
+  return out;
+}
+
+double Graph::CutShare(std::span<const int> classes) const {
+  const MatrixView nodes(degrees_.data(), std::ssize(degrees_), 1);
+  const double cut = SumOverRows(nodes, [&](Index i) {
+    float sum = 0;
+    for (Index e = weights_.starts[i]; e < weights_.starts[i + 1]; ++e) {
+      const Index j = weights_.columns[e];
+      if (classes[j] != classes[i]) sum += weights_.values[e] * roots_[j];
+    }
+    return sum * roots_[i];
+  });
+  return cut / std::reduce(degrees_.begin(), degrees_.end(), 0.0);
+}
+
+}  // namespace fewsight

@@ -1,0 +1,38 @@
+// A weighted neighbour graph, and the two ways in which values spread over it.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "fewsight/base/progress.h"
+#include "fewsight/math/neighbours.h"
+#include "fewsight/math/sparse.h"
+
+namespace fewsight {
+
+class Graph {
+ public:
+  Graph() = default;
+  // Mutual neighbours count far more than one-way ones.
+  explicit Graph(Neighbours neighbours);
+
+  // The sum of each node's weights.
+  std::span<const float> degrees() const { return degrees_; }
+
+  // Solves (Laplacian + leak * degrees) u = source. `leak` is the share of influence lost at each step.
+  Matrix Potential(Matrix source, float leak, float tolerance, const Progress& progress) const;
+
+  // Mixes each node's values with those a few steps around it.
+  Matrix Smooth(MatrixView values) const;
+
+  // The share of all weight that joins nodes of different classes.
+  double CutShare(std::span<const int> classes) const;
+
+ private:
+  SparseMatrix weights_;  // Symmetric, divided by the roots of both degrees.
+  std::vector<float> degrees_;
+  std::vector<float> roots_;
+  std::vector<float> inverse_roots_;
+};
+
+}  // namespace fewsight

@@ -1,0 +1,32 @@
+// Measures of how right answers are.
+#pragma once
+
+#include <cmath>
+#include <utility>
+
+#include "fewsight/base/index.h"
+
+namespace fewsight {
+
+struct Tally {
+  Index right = 0;
+  Index total = 0;
+
+  void Add(bool is_right) {
+    right += is_right ? 1 : 0;
+    ++total;
+  }
+
+  double share() const { return total > 0 ? static_cast<double>(right) / static_cast<double>(total) : 0; }
+
+  // Wilson's 95% interval for the share in the population that these are a random sample of.
+  std::pair<double, double> Interval() const {
+    constexpr double kZ = 1.959964;
+    const auto n = static_cast<double>(total);
+    const double centre = (static_cast<double>(right) + kZ * kZ / 2) / (n + kZ * kZ);
+    const double half = kZ * std::sqrt(n * share() * (1 - share()) + kZ * kZ / 4) / (n + kZ * kZ);
+    return {centre - half, centre + half};
+  }
+};
+
+}  // namespace fewsight

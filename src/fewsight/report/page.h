@@ -1,0 +1,43 @@
+// What all reports share: one self-contained page, whose size has a bound.
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "fewsight/base/progress.h"
+#include "fewsight/report/subject.h"
+
+namespace fewsight {
+
+// At most this many items get a picture. With the largest tiles, even of noise, that is under 7 MB.
+inline constexpr Index kMostPictures = 600;
+
+class Page {
+ public:
+  explicit Page(const Subject& subject);
+
+  // For page/report.js. A figure is a large value with a few words below it.
+  nlohmann::json data;
+  void AddFigure(nlohmann::json value, std::string meaning);
+
+  // An item as the script knows it. The second form also gives it a picture, while there is room.
+  nlohmann::json Item(Index row) const;
+  nlohmann::json PicturedItem(Index row);
+
+  std::string Render(Progress& progress);
+
+ private:
+  nlohmann::json DrawSheet(Progress& progress) const;
+
+  const Subject& subject_;
+  std::map<Index, Index> tile_of_row_;
+};
+
+// The user's text, cut in the middle if it is very long.
+std::string Shorten(const std::string& text);
+
+// Few digits keep the page small.
+double Rounded(double value);
+
+}  // namespace fewsight

@@ -1,0 +1,168 @@
+// Draws the report from its data. The user's text reaches the page only as text nodes and attribute values.
+"use strict";
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const PALETTE = ["#3b7dc4", "#ee8a2e", "#3fa35b", "#d8454f", "#8f67bf", "#96624f", "#e073bb", "#76808a", "#b3ad1f", "#1fb2c2"];
+const colour = (c) => PALETTE[c] ?? `hsl(${(c * 137.5) % 360} 55% ${40 + (c % 3) * 10}%)`;
+const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
+const count = (n) => n.toLocaleString("en");
+const percent = (share) => `${Math.floor(100 * share + 1e-6)}%`;
+const className = (c) => data.classes[c]?.name ?? "another class";
+const sheet = new Image();
+
+function el(tag, attributes, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat().filter(Boolean));
+  return node;
+}
+
+function canvas(width, height, attributes, draw) {
+  const node = el("canvas", { width, height, ...attributes });
+  draw(node.getContext("2d"));
+  return node;
+}
+
+const section = (title, hint, ...children) => el("section", {}, el("h2", {}, title), el("p", { class: "hint" }, hint), ...children);
+const dot = (c) => el("i", { class: "dot", style: `--colour: ${colour(c)}` });
+
+function tile(item, caption) {
+  const { side, columns } = data.sheet ?? {};
+  const picture = item.tile === undefined
+    ? el("span", { class: "id" }, item.id)
+    : canvas(side, side, { role: "img", "aria-label": item.id }, (pen) =>
+        pen.drawImage(sheet, (item.tile % columns) * side, Math.floor(item.tile / columns) * side, side, side, 0, 0, side, side));
+  return el("figure", { class: "tile", title: item.id }, picture, caption && el("figcaption", {}, caption));
+}
+
+const tiles = (items, caption, size = "") => el("div", { class: `tiles ${size}` }, items.map((item) => tile(item, caption(item))));
+
+function counts() {
+  const largest = Math.max(1, ...data.classes.map((c) => c.count));
+  const rows = data.classes.flatMap((c, i) => [
+    el("a", { href: `#class-${i}`, title: c.name }, dot(i), c.name),
+    el("div", { class: "bar", style: `--colour: ${colour(i)}; width: ${(100 * c.count) / largest}%`, title: `${count(c.sure)} sure` },
+      el("div", { style: `width: ${(100 * c.sure) / Math.max(1, c.count)}%` })),
+    el("span", {}, count(c.count)),
+  ]);
+  const left = data.more_classes ? ` ${count(data.more_classes)} smaller classes are only in results.csv.` : "";
+  return section("How many of each", `The solid part has confidence 0.9 or more.${left}`,
+    el("div", { class: "scroll" }, el("div", { class: "counts" }, rows)));
+}
+
+function map() {
+  const [width, height, margin] = [1160, 740, 30];
+  const at = (item) => [margin + item.x * (width - 2 * margin), margin + item.y * (height - 2 * margin)];
+  const points = canvas(width, height, { class: "points", role: "img", "aria-label": "Map of the collection" }, (pen) => {
+    pen.strokeStyle = themed("--ink");
+    pen.lineWidth = 3;
+    for (const item of [...data.map].sort((a, b) => Boolean(a.given) - Boolean(b.given))) {
+      pen.globalAlpha = 0.15 + 0.85 * item.confidence ** 2;
+      pen.fillStyle = colour(item.class);
+      pen.beginPath();
+      pen.arc(...at(item), item.given ? 8 : Math.min(9, 3 + 1500 / data.map.length), 0, 7);
+      pen.fill();
+      if (item.given) pen.stroke();
+    }
+  });
+  const tip = el("div", { class: "tip large", hidden: "" });
+  points.onmousemove = (event) => {
+    const scale = width / points.clientWidth;
+    const distance = (item) => Math.hypot(at(item)[0] - event.offsetX * scale, at(item)[1] - event.offsetY * scale);
+    const item = data.map.reduce((a, b) => (distance(b) < distance(a) ? b : a));
+    tip.hidden = distance(item) > 30;
+    tip.replaceChildren(tile(item, `${className(item.class)}, ${item.given ? "labelled" : percent(item.confidence)}`));
+    tip.style.left = `${Math.min(event.offsetX + 14, points.clientWidth - 110)}px`;
+    tip.style.top = `${event.offsetY + 14}px`;
+  };
+  points.onmouseleave = () => (tip.hidden = true);
+  return section("Map", `${count(data.map.length)} items; similar ones lie together. Ringed ones are your labels, and pale ones are in doubt.`,
+    el("div", { class: "map" }, points, tip));
+}
+
+// A mark is [x, y, cell size, sign, edge direction or null].
+function signedPicture(marks) {
+  const side = 264;
+  return canvas(side, side, { role: "img", "aria-label": "Signed features" }, (pen) => {
+    pen.lineCap = "round";
+    pen.lineWidth = 4;
+    for (const [x, y, size, sign, edge] of marks) {
+      pen.fillStyle = pen.strokeStyle = themed(sign > 0 ? "--more" : "--less");
+      const half = (size * side) / 2;
+      if (edge === null) {
+        pen.globalAlpha = size > 0.15 ? 0.15 : 0.85;
+        pen.fillRect(x * side - half, y * side - half, 2 * half, 2 * half);
+        continue;
+      }
+      // Opposite gradients lie along one edge; each is drawn on its own side of it.
+      const [dx, dy] = [Math.cos(edge) * half * 0.85, Math.sin(edge) * half * 0.85];
+      const [cx, cy] = [x * side - dy * 0.2, y * side + dx * 0.2];
+      pen.globalAlpha = 0.8;
+      pen.beginPath();
+      pen.moveTo(cx - dx, cy - dy);
+      pen.lineTo(cx + dx, cy + dy);
+      pen.stroke();
+    }
+  });
+}
+
+function why(c) {
+  if (c.marks) return el("div", { class: "why" }, el("h4", {}, "Signed features"), signedPicture(c.marks));
+  const line = ([name, sign]) => el("div", { title: name }, el("b", { class: sign > 0 ? "more" : "less" }, sign > 0 ? "+ " : "\u2212 "), name);
+  return c.named && el("div", { class: "why named" }, el("h4", {}, "Signed features"), c.named.map(line));
+}
+
+function classes() {
+  const strip = (kind, title, items, caption) => items && el("div", { class: kind }, el("h4", {}, title), tiles(items, caption));
+  const confidence = (item) => percent(item.confidence);
+  const rows = data.classes.map((c, i) => c.surest && el("div", { class: "class", id: `class-${i}` },
+    el("div", {}, el("h3", {}, dot(i), c.name), el("p", { class: "hint" }, `${count(c.count)} in all`, el("br", {}), `${count(c.sure)} sure`,
+      c.examples && [el("br", {}), `${count(c.labelled)} labelled`])),
+    strip("examples", "Your labels", c.examples, () => ""),
+    strip("strip", "Surest", c.surest, confidence),
+    strip("strip", "Least sure", c.doubtful, confidence),
+    why(c)));
+  const signed = data.classes.some((c) => c.marks || c.named);
+  const left = rows.includes(undefined) ? " Only the largest classes are shown." : "";
+  return section("Classes", [`Correct wrong answers in results.csv, then give that file to classify as labels.${left}`, ...(signed
+    ? [" Signed features are what best tells a class: it has ", el("b", { class: "more" }, "more"), " or ", el("b", { class: "less" }, "less"), " of them than the rest."]
+    : [])], rows);
+}
+
+function agreement() {
+  const { classes: shown, shares } = data.agreement;
+  const cell = (share, i, j) => i === j ? el("td", {}) : el("td", {
+    style: `background: color-mix(in srgb, var(${share > 0.5 ? "--more" : "--less"}) ${Math.min(70, 200 * Math.abs(share - 0.5))}%, transparent)`,
+    title: `${className(shown[i])} and ${className(shown[j])}`,
+  }, String(Math.round(100 * share)));
+  return section("Which classes are alike", "The percentage of features with the same sign in both. High pairs are the easiest to confuse.",
+    el("div", { style: "overflow-x: auto" }, el("table", {},
+      el("thead", {}, el("tr", {}, el("th", {}), shown.map((c) => el("th", {}, el("span", {}, className(c)))))),
+      el("tbody", {}, shares.map((row, i) => el("tr", {}, el("th", {}, className(shown[i])), row.map((share, j) => cell(share, i, j))))))));
+}
+
+const novel = () => section("Unlike any label", "Look at these: a class that has no label yet would show here first.",
+  tiles(data.novel, (item) => `${className(item.class)}?`, "large"));
+
+const asked = () => section("Label these", "Write each one's class in the label column of results.csv, then give that file to classify as labels.",
+  tiles(data.asked, (item) => item.tile !== undefined && item.id, "large"));
+
+function render() {
+  document.title = `${data.title} \u00b7 fewsight`;
+  const pair = (...sections) => el("div", { class: "side-by-side" }, ...sections);
+  document.querySelector("main").replaceWith(el("main", {},
+    el("header", {}, el("div", { class: "brand" }, "fewsight"), el("h1", {}, data.title), el("p", { class: "hint" }, data.subtitle)),
+    el("div", { class: "figures" }, data.figures.map(([value, meaning]) =>
+      el("div", { class: "figure" }, el("b", {}, typeof value === "number" ? count(value) : value), meaning))),
+    data.asked && asked(),
+    data.classes && pair(counts(), data.map && map()),
+    data.classes && classes(),
+    pair(data.novel && novel(), data.agreement && agreement())));
+}
+
+if (data.sheet) {
+  sheet.onload = render;
+  sheet.src = data.sheet.source;
+} else {
+  render();
+}
