@@ -1,2 +1,2 @@
-add_library(opinion_probe MODULE EXCLUDE_FROM_ALL opinion_probe.cc)
-target_link_libraries(opinion_probe PRIVATE fewsight_learn)
+add_library(verdict_probe MODULE EXCLUDE_FROM_ALL verdict_probe.cc)
+target_link_libraries(verdict_probe PRIVATE fewsight_learn)

@@ -98,10 +98,6 @@ void NormaliseContrastKernel(MutableView rows, float contrast) {
   }
 }
 
-void SquareRootsKernel(float* values, Index count) {
-  for (Index i = 0; i < count; i += kLanes) StoreUpTo(hn::Sqrt(LoadUpTo(values + i, count - i)), values + i, count - i);
-}
-
 }  // namespace fewsight::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -113,7 +109,6 @@ HWY_EXPORT(ToUnsignedAnglesKernel);
 HWY_EXPORT(DirectionMapsKernel);
 HWY_EXPORT(RectifyBothSignsKernel);
 HWY_EXPORT(NormaliseContrastKernel);
-HWY_EXPORT(SquareRootsKernel);
 
 void Gradients(MatrixView plane, std::span<float> across, std::span<float> down, std::span<float> length) {
   HWY_DYNAMIC_DISPATCH(GradientsKernel)(plane, across.data(), down.data(), length.data());
@@ -132,8 +127,6 @@ void RectifyBothSigns(MatrixView responses, float threshold, MutableView out) {
 }
 
 void NormaliseContrast(MutableView rows, float contrast) { HWY_DYNAMIC_DISPATCH(NormaliseContrastKernel)(rows, contrast); }
-
-void SquareRoots(std::span<float> values) { HWY_DYNAMIC_DISPATCH(SquareRootsKernel)(values.data(), std::ssize(values)); }
 
 }  // namespace fewsight
 #endif

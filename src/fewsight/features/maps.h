@@ -26,6 +26,4 @@ void RectifyBothSigns(MatrixView responses, float threshold, MutableView out);
 // Each row loses its mean, and is divided by the root of its variance plus `contrast`.
 void NormaliseContrast(MutableView rows, float contrast);
 
-void SquareRoots(std::span<float> values);
-
 }  // namespace fewsight

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "fewsight/features/maps.h"
 #include "fewsight/math/rows.h"
 
 namespace fewsight {
@@ -42,7 +41,7 @@ void SoftGrid::Pool(MatrixView maps, Index channels, std::span<float> out) const
     MultiplySparseRows(across_.Rows(0, side_), {bands.row(band).data(), shape_.width, maps.cols()}, cells);
     for (Index cell = 0; cell < side_; ++cell) next = std::copy_n(cells.row(cell).data(), channels, next);
   }
-  SquareRoots(out);
+  SignedRoots(out, out);
   Normalise(out);
 }
 

@@ -23,7 +23,7 @@ nlohmann::json SaveScorer(const PrototypeScorer& scorer, ModelArrays& arrays) {
   arrays.Put("projection", scorer.embedding.projection);
   arrays.Put("prototypes", scorer.readout.centres);
   arrays.Put("readout", scorer.readout.weights);
-  return {{"kind", "prototypes"}, {"lift", scorer.embedding.lift}, {"sharpness", scorer.readout.sharpness}};
+  return {{"kind", "prototypes"}, {"roots", scorer.embedding.roots}, {"lift", scorer.embedding.lift}, {"sharpness", scorer.readout.sharpness}};
 }
 
 nlohmann::json SaveScorer(const LinearScorer& scorer, ModelArrays& arrays) {
@@ -40,7 +40,7 @@ std::variant<PrototypeScorer, LinearScorer> LoadScorer(const nlohmann::json& sav
   }
   const Matrix& projection = arrays.Get("projection", kAny, kAny);
   const Matrix& prototypes = arrays.Get("prototypes", kAny, projection.cols());
-  return PrototypeScorer{{GetScaling(arrays, projection.rows()), projection, saved.at("lift")},
+  return PrototypeScorer{{saved.at("roots"), GetScaling(arrays, projection.rows()), projection, saved.at("lift")},
                          {saved.at("sharpness"), prototypes, arrays.Get("readout", prototypes.rows(), classes)}};
 }
 

@@ -40,6 +40,13 @@ void ExpKernel(float slope, float offset, float* values, Index count) {
   }
 }
 
+void SignedRootsKernel(const float* values, float* out, Index count) {
+  for (Index i = 0; i < count; i += kLanes) {
+    const Floats value = LoadUpTo(values + i, count - i);
+    StoreUpTo(hn::CopySignToAbs(hn::Sqrt(hn::Abs(value)), value), out + i, count - i);
+  }
+}
+
 // The compiler makes vectors of this loop for each instruction set.
 void KeepLargerKernel(const float* HWY_RESTRICT values, Index count, int owner, float* HWY_RESTRICT best, int* HWY_RESTRICT owners) {
   for (Index i = 0; i < count; ++i) {
@@ -144,6 +151,7 @@ HWY_EXPORT(DotKernel);
 HWY_EXPORT(AxpyKernel);
 HWY_EXPORT(ExpKernel);
 HWY_EXPORT(MultiplySparseRowsKernel);
+HWY_EXPORT(SignedRootsKernel);
 HWY_EXPORT(KeepLargerKernel);
 HWY_EXPORT(FindKernel);
 HWY_EXPORT(OfferKernel);
@@ -159,6 +167,10 @@ void Axpy(float factor, std::span<const float> from, std::span<float> to) {
 
 void Exp(float slope, float offset, std::span<float> values) {
   HWY_DYNAMIC_DISPATCH(ExpKernel)(slope, offset, values.data(), std::ssize(values));
+}
+
+void SignedRoots(std::span<const float> values, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(SignedRootsKernel)(values.data(), out.data(), std::ssize(values));
 }
 
 void KeepLarger(std::span<const float> values, int owner, float* best, int* owners) {

@@ -17,6 +17,9 @@ void Axpy(float factor, std::span<const float> from, std::span<float> to);
 // values = exp(slope * values + offset)
 void Exp(float slope, float offset, std::span<float> values);
 
+// out = sqrt(|values|), with their signs. The two may be the same.
+void SignedRoots(std::span<const float> values, std::span<float> out);
+
 // Wherever values[i] > best[i]: best[i] = values[i] and owners[i] = owner.
 void KeepLarger(std::span<const float> values, int owner, float* best, int* owners);
 

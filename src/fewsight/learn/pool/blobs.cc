@@ -7,13 +7,12 @@
 #include "fewsight/math/kernels.h"
 #include "fewsight/math/product.h"
 #include "fewsight/math/rows.h"
-#include "fewsight/learn/tune.h"
 
 namespace fewsight {
 
 Matrix BlobLogLikelihoods(MatrixView points, MatrixView scatter, Matrix membership, const Examples& examples) {
-  const double kShrinkage = Tune("shrink", 0.4);     // Towards a sphere, in mean variances.
-  const float kLabelsForHalf = Tune("lh", 13);  // With this many, a class's labels have half the say in its mean.
+  constexpr double kShrinkage = 0.4;     // Towards a sphere, in mean variances.
+  constexpr float kLabelsForHalf = 13;  // With this many, a class's labels have half the say in its mean.
   const Index classes = membership.cols();
   for (const Index row : examples.rows) std::ranges::fill(membership.row(row), 0);
   for (Index i = 0; i < examples.size(); ++i) membership(examples.rows[i], examples.classes[i]) = 1;

@@ -8,7 +8,6 @@
 #include "fewsight/math/neighbours.h"
 #include "fewsight/math/pca.h"
 #include "fewsight/math/product.h"
-#include "fewsight/learn/tune.h"
 
 namespace fewsight {
 namespace {
@@ -18,11 +17,35 @@ constexpr Index kPcaRows = 4000;
 constexpr Index kSampleRows = 8000;
 constexpr Index kProbes = 2000;     // Rows whose neighbours are compared.
 constexpr Index kProbeNeighbours = 4;
+constexpr Index kMainAxes = 63;
+constexpr double kRegularity = 0.35;  // Added to each spread between neighbours, in mean spreads.
+constexpr double kWideShare = 0.36;
 
 // (sum v)^2 / sum v^2: how many of the values matter.
 double EffectiveCount(std::span<const double> values) {
   const double sum = std::accumulate(values.begin(), values.end(), 0.0);
   return sum * sum / std::max(1e-300, std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
+}
+
+// Counts, intensities and rectified responses vary more the larger they are, which square roots undo. Rows that
+// were already scaled to one length have usually had such treatment, so they get it only if their tails are long.
+bool NeedsRoots(MatrixView sample) {
+  const auto negative = [](float value) { return value < 0; };
+  if (SumOverRows(sample, [&](Index i) { return std::ranges::count_if(sample.row(i), negative); }) > 0) return false;
+  const float length = Dot(sample.row(0), sample.row(0));
+  const double unequal = SumOverRows(sample, [&](Index i) { return std::abs(Dot(sample.row(i), sample.row(i)) - length) > 0.01F * length ? 1 : 0; });
+  if (unequal > 0.5 * static_cast<double>(sample.rows())) return true;
+
+  sample = sample.Rows(0, std::min<Index>(sample.rows(), 1000));
+  const ColumnMoments moments = MeasureColumns(sample);
+  const double third_moment = SumOverRows(sample, [&](Index i) {
+    return std::transform_reduce(moments.mean.begin(), moments.mean.end(), sample.row(i).begin(), 0.0, std::plus(),
+                                 [](double mean, double value) { return (value - mean) * (value - mean) * (value - mean); });
+  });
+  double cubes = 0;
+  for (const double deviation : moments.deviation) cubes += deviation * deviation * deviation;
+  constexpr double kLongTail = 1.5;  // Skewness.
+  return third_moment > kLongTail * cubes * static_cast<double>(sample.rows());
 }
 
 // Columns keep their relative scales, unless a few drown all the rest, as measurements in different units do.
@@ -53,7 +76,7 @@ float ChooseLift(MatrixView rows) {
   const double trace = Trace(covariance);
   if (trace <= 0) return 1;
   const double dimensions = trace * trace / (MeanSquare(covariance) * static_cast<double>(covariance.rows()));
-  return static_cast<float>(std::sqrt(MeanSquare(rows)) * Tune("lift", 8) / (dimensions * dimensions));
+  return static_cast<float>(std::sqrt(MeanSquare(rows)) * 8 / (dimensions * dimensions));
 }
 
 Matrix LiftToSphere(MatrixView rows) {
@@ -79,21 +102,21 @@ Matrix WhitenByNeighbours(MatrixView reduced) {
       std::ranges::transform(base.row(i / k), base.row(near.index(i / k, i % k)), differences.row(i).begin(), std::minus());
     });
     const Matrix spread = CrossProduct(differences, differences);
-    whitening = WhiteningFactor(spread, Tune("reg", 0.35) * Trace(spread) / static_cast<double>(spread.rows()) + 1e-12);
+    whitening = WhiteningFactor(spread, kRegularity * Trace(spread) / static_cast<double>(spread.rows()) + 1e-12);
   }
   return whitening;
 }
 
 // A square matrix whose metric is that of the whitened main axes, plus a smaller share of all axes, half whitened.
 Matrix BlendMetrics(MatrixView reduced, std::span<const float> variances) {
-  const Index main = std::min<Index>(Tune("gd", 63), reduced.cols());
+  const Index main = std::min(kMainAxes, reduced.cols());
   const Matrix whitening = WhitenByNeighbours(reduced.Cols(0, main));
   Matrix metric(reduced.cols(), reduced.cols());
   AddScaled(metric.Rows(0, main).Cols(0, main), static_cast<float>(1 / MeanSquare(Product(reduced.Cols(0, main), whitening))),
             RowProducts(whitening, whitening));
   double wide_size = 0;
   for (const float variance : variances) wide_size += std::sqrt(variance);
-  for (Index j = 0; j < metric.rows(); ++j) metric(j, j) += static_cast<float>(Tune("wm", 0.36) / (std::sqrt(variances[j]) * wide_size));
+  for (Index j = 0; j < metric.rows(); ++j) metric(j, j) += static_cast<float>(kWideShare / (std::sqrt(variances[j]) * wide_size));
 
   Eigensystem system = SymmetricEigensystem(metric);
   for (float& value : system.values) value = std::sqrt(std::max(value, 0.0F));
@@ -114,7 +137,11 @@ Matrix Embedding::Embed(MatrixView features, std::span<const Index> rows) const 
   Matrix points = Matrix::Uninitialised(std::ssize(rows), dimensions());
   ParallelFor(points.rows(), 256, [&](Index begin, Index end) {
     Matrix scaled = Matrix::Uninitialised(end - begin, features.cols());
-    for (Index i = begin; i < end; ++i) scaling.Apply(features.row(rows[i]), scaled.row(i - begin));
+    for (Index i = begin; i < end; ++i) {
+      const std::span row = scaled.row(i - begin);
+      if (roots) SignedRoots(features.row(rows[i]), row);
+      scaling.Apply(roots ? row : features.row(rows[i]), row);
+    }
     MultiplyBlock(scaled, Layout::kAsIs, projection, Layout::kAsIs, points.Rows(begin, end));
     for (Index i = begin; i < end; ++i) {
       points.row(i).back() = lift;
@@ -128,7 +155,9 @@ Embedding LearnEmbedding(MatrixView features, std::span<const Index> rows, Rando
   std::vector<Index> chosen = random.Sample(std::ssize(rows), kSampleRows);
   for (Index& i : chosen) i = rows[i];
   Matrix sample = Gather(features, chosen);
-  Embedding embedding{.scaling = ChooseScaling(sample)};
+  Embedding embedding{.roots = NeedsRoots(sample)};
+  if (embedding.roots) SignedRoots(sample.values(), sample.values());
+  embedding.scaling = ChooseScaling(sample);
   ForEachRow(sample, [&](Index i) { embedding.scaling.Apply(sample.row(i), sample.row(i)); });
 
   const Eigensystem axes = PrincipalAxes(sample.Rows(0, std::min(kPcaRows, sample.rows())), kAxes, random);

@@ -9,6 +9,7 @@
 namespace fewsight {
 
 struct Embedding {
+  bool roots = false;  // Whether features are first replaced by their square roots, keeping their signs.
   ColumnScaling scaling;
   Matrix projection;  // features x dimensions. Its last column is 0, to leave room for the lift.
   // A constant last coordinate. Without it, scaling to length 1 would fold data of few dimensions onto a circle.

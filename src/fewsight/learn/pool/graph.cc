@@ -5,7 +5,6 @@
 
 #include "fewsight/math/conjugate_gradients.h"
 #include "fewsight/math/rows.h"
-#include "fewsight/learn/tune.h"
 
 namespace fewsight {
 namespace {
@@ -14,14 +13,17 @@ constexpr float kOneWayShare = 0.05F;
 
 // In place: weights that sum to 1, and fall with the distance beyond the nearest neighbour's.
 void CosinesToWeights(Matrix& cosines) {
-  const float sharp = Tune("sharp", 4);
+  constexpr float kFall = 4;       // In nats, over the mean extra distance.
+  constexpr float kFloor = 0.015F;  // Keeps tight clumps, such as views of one object, tied to the rest.
   ForEachRow(cosines, [&](Index i) {
     const std::span row = cosines.row(i);
     float extra = 0;
     for (const float cosine : row) extra += row[0] - cosine;
     const float nearest = row[0];
     for (float& value : row) value -= nearest;
-    Softmax(cosines.Rows(i, i + 1), sharp * static_cast<float>(row.size()) / std::max(extra, 1e-9F));
+    Exp(kFall * static_cast<float>(row.size()) / std::max(extra, 1e-9F), 0, row);
+    const float total = std::reduce(row.begin(), row.end()) + kFloor * static_cast<float>(row.size());
+    for (float& value : row) value = (value + kFloor) / total;
   });
 }
 

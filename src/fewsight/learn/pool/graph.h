@@ -12,9 +12,13 @@ namespace fewsight {
 
 class Graph {
  public:
+  static constexpr Index kNeighbours = 30;
+
   Graph() = default;
   // Mutual neighbours count far more than one-way ones.
   explicit Graph(Neighbours neighbours);
+
+  Index size() const { return std::ssize(degrees_); }
 
   // The sum of each node's weights.
   std::span<const float> degrees() const { return degrees_; }

@@ -1,9 +1,10 @@
-// Six opinions on the class of every node. Each is best on some kind of data, so clues to the kind come with them.
+// Six opinions on the class of every node. Each is the best one on some kind of data.
 #pragma once
 
 #include <array>
 
-#include "fewsight/learn/pool/pool.h"
+#include "fewsight/learn/examples.h"
+#include "fewsight/learn/pool/graph.h"
 
 namespace fewsight {
 
@@ -17,29 +18,18 @@ enum Opinion {
   kOpinionCount,
 };
 
-// Each is about 0 for a typical collection, and bounded.
-enum Clue {
-  kConstant,
-  kLabelsPerClass,
-  kNodesPerClass,
-  kClassCount,
-  kRegionCut,       // How much of the graph lies on the borders between regions.
-  kBlobCut,         // How much more lies on those between blobs.
-  kUnevenRegions,   // How much the sizes of the free regions differ.
-  kUnevenLabels,
-  kSmoothingHelps,  // By leaving labels out in turn.
-  kLeftOutErrors,   // Of the kernel opinions, likewise.
-  kDisagreement,    // Between the kernel and the blobs.
-  kClueCount,
-};
-
 struct Opinions {
   std::array<Matrix, kOpinionCount> scores;  // nodes x classes. Rows are centred, and about 1 long.
-  std::array<float, kClueCount> clues{};
-  std::vector<float> nearest_label;  // For each node, the cosine to the most similar labelled one.
+  std::vector<float> nearest_label;          // For each node, the cosine to the most similar labelled one.
 };
 
-// `examples` are nodes, with at least one in every class.
-Opinions GatherOpinions(const Pool& pool, const Examples& examples, Progress& progress);
+Matrix SmoothPoints(MatrixView points, const Graph& graph);
+
+// In two steps, so that the large smoothed points can be dropped between them. `examples` are nodes, with at
+// least one in every class.
+Opinions AskKernels(MatrixView points, MatrixView smoothed, const Examples& examples);
+void AskGraphAndBlobs(MatrixView points, const Graph& graph, const Examples& examples, Opinions& opinions, Progress& progress);
+
+inline constexpr Index kOpinionSteps = 5;  // By which AskGraphAndBlobs advances its progress.
 
 }  // namespace fewsight

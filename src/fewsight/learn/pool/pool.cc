@@ -1,12 +1,10 @@
 #include "fewsight/learn/pool/pool.h"
 
 #include "fewsight/base/error.h"
-#include "fewsight/learn/tune.h"
 
 namespace fewsight {
 
 Pool BuildPool(MatrixView features, std::uint64_t seed, Progress& progress) {
-  const Index kNeighbours = Tune("K", 30);
   progress.Begin("Learning what is alike", 0);
   const UniqueRows unique = FindUniqueRows(features);
   if (unique.firsts.size() < 2) {
@@ -27,7 +25,7 @@ Pool BuildPool(MatrixView features, std::uint64_t seed, Progress& progress) {
     pool.row_of_node.push_back(unique.firsts[cells.order[node]]);
   }
   for (const Index position : unique.position) pool.node_of_row.push_back(node_of_unique[position]);
-  pool.graph = Graph(NeighboursInCells(pool.points, cells.starts, kNeighbours, progress));
+  pool.graph = Graph(NeighboursInCells(pool.points, cells.starts, Graph::kNeighbours, progress));
   return pool;
 }
 
