@@ -94,19 +94,24 @@ def confidence(draw: Draw, table: np.ndarray) -> np.ndarray:
     return 1 / draw.classes + (1 - 1 / draw.classes) * expit(draw.evidence @ (table @ draw.clues))
 
 
-def fit_confidence(draws: list[Draw], penalty: float = 1e-3) -> np.ndarray:
-    """Evidence x clues, by maximum likelihood."""
+def fit_confidence(draws: list[Draw], caution: float = 3) -> np.ndarray:
+    """Evidence x clues, by maximum likelihood, with an extra charge on wrong answers that were very sure.
+
+    Errors come in clumps, so weights that are calibrated on average would be too bold on many single runs.
+    """
     clues, evidence = np.stack([d.clues for d in draws]), np.stack([d.evidence for d in draws])
     right, span = np.stack([d.right for d in draws]), np.array([[1 - 1 / d.classes] for d in draws], np.float32)
-    penalties = penalty * (np.arange(CLUES) > 0) + 1e-5
+    penalties, power = 2e-3 * (np.arange(CLUES) > 0) + 1e-5, 12
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
         table = flat.reshape(-1, CLUES)
-        doubt = expit(-(evidence @ (clues @ table.T).astype(np.float32)[:, :, None])[..., 0]) + 1e-7
-        likelihood = np.where(right, 1 - span * doubt, span * doubt)
-        slope = np.where(right, -span, span) * doubt * (1 - doubt) / likelihood / right.size
-        gradient = (slope[:, None] @ evidence)[:, 0].T @ clues + 2 * penalties * table
-        return (penalties * table**2).sum() - np.log(likelihood).mean(dtype=float), gradient.ravel()
+        doubt = expit(-(evidence @ (clues @ table.T).astype(np.float32)[:, :, None])[..., 0]) + 1e-6
+        said = 1 - span * doubt
+        cost = np.where(right, -np.log(said), caution * said**power - np.log(span * doubt))
+        by_said = np.where(right, -1 / said, caution * power * said ** (power - 1) + 1 / (span * doubt))
+        by_odds = by_said * span * doubt * (1 - doubt) / right.size
+        gradient = (by_odds[:, None] @ evidence)[:, 0].T @ clues + 2 * penalties * table
+        return cost.mean(dtype=float) + (penalties * table**2).sum(), gradient.ravel()
 
     found = minimize(loss, np.zeros(EVIDENCE * CLUES), jac=True, method="L-BFGS-B", options={"maxiter": 150})
     return found.x.reshape(-1, CLUES)

@@ -8,7 +8,9 @@ namespace fewsight {
 namespace {
 
 Examples MakeExamples(const Index* rows, const int* classes, Index count) {
-  return {{rows, rows + count}, {classes, classes + count}, count > 0 ? *std::max_element(classes, classes + count) + 1 : 0};
+  return {{rows, rows + count},
+          {classes, classes + count},
+          count > 0 ? *std::max_element(classes, classes + count) + 1 : 0};
 }
 
 }  // namespace
@@ -28,7 +30,8 @@ Pool* NewPool(const float* features, Index rows, Index cols, Index seed) {
 void DeletePool(Pool* pool) { delete pool; }
 
 // Each row of the pool gets its evidence and its answer.
-void Look(const Pool* pool, const Index* rows, const int* classes, Index count, float* clues, float* evidence, int* answers) {
+void Look(const Pool* pool, const Index* rows, const int* classes, Index count, float* clues, float* evidence,
+          int* answers) {
   Progress progress;
   const Verdicts verdicts = ReachVerdicts(*pool, pool->ToNodes(MakeExamples(rows, classes, count)), progress);
   std::ranges::copy(verdicts.clues, clues);
@@ -36,7 +39,8 @@ void Look(const Pool* pool, const Index* rows, const int* classes, Index count, 
   std::ranges::copy(pool->ToRows(verdicts.answers), answers);
 }
 
-void SuggestRows(const Pool* pool, const Index* rows, const int* classes, Index count, Index wanted, Index* out) {
+void SuggestRows(const Pool* pool, const Index* rows, const int* classes, Index count, Index wanted,
+                 Index* out) {
   Progress progress;
   std::ranges::copy(Suggest(*pool, MakeExamples(rows, classes, count), wanted, progress), out);
 }

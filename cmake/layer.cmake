@@ -22,6 +22,7 @@ function(fewsight_layer name)
     add_executable(${name}_test ${tests})
     target_compile_options(${name}_test PRIVATE -O1)  # Tests take longer to compile than to run.
     target_link_libraries(${name}_test PRIVATE fewsight_${name} ${arg_PRIVATE} GTest::gmock_main rapidcheck)
-    gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST)
+    gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+      PROPERTIES LABELS ${name} ENVIRONMENT RC_PARAMS=seed=1)
   endif()
 endfunction()

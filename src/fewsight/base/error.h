@@ -36,8 +36,8 @@ template <class... Args>
   return {Error::Kind::kSystem, fmt::format(format, std::forward<Args>(args)...)};
 }
 
-// Runs `work`, and returns the message if it throws an input error: for one item among many, which is no reason
-// to stop.
+// Runs `work`, and returns the message if it throws an input error: for one item among many, which is no
+// reason to stop.
 template <class Work>
 std::optional<std::string> ReasonForFailure(const Work& work) {
   try {

@@ -25,7 +25,9 @@ struct Image {
   Image() = default;
   explicit Image(ImageShape of) : shape(of), pixels(of.area() * of.channels) {}
 
-  std::span<float> plane(int channel) { return std::span(pixels).subspan(channel * shape.area(), shape.area()); }
+  std::span<float> plane(int channel) {
+    return std::span(pixels).subspan(channel * shape.area(), shape.area());
+  }
   std::span<const float> plane(int channel) const {
     return std::span(pixels).subspan(channel * shape.area(), shape.area());
   }

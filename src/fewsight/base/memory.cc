@@ -13,8 +13,9 @@ namespace fewsight {
 void RequireMemory(double bytes, std::string_view what) {
   const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   if (bytes > installed) {
-    throw InputError("{} needs {:.1f} GB of memory, and this machine has {:.1f} GB. Work on a part of the data.",
-                     what, bytes / 1e9, installed / 1e9);
+    throw InputError(
+        "{} needs {:.1f} GB of memory, and this machine has {:.1f} GB. Work on a part of the data.", what,
+        bytes / 1e9, installed / 1e9);
   }
 }
 

@@ -1,5 +1,5 @@
-// The one thread pool. Work is cut into blocks whose bounds do not depend on the number of threads, so results
-// are the same bytes on any number.
+// The one thread pool. Work is cut into blocks whose bounds do not depend on the number of threads, so
+// results are the same bytes on any number.
 #pragma once
 
 #include <functional>
@@ -12,8 +12,8 @@ namespace fewsight {
 // Runs `work` with at most `threads` threads for its parallel loops. 0 means one for each core.
 void WithThreads(int threads, const std::function<void()>& work);
 
-// Calls body(begin, end) for consecutive ranges of `block` that cover [0, count). If calls throw, one of their
-// exceptions is rethrown. Loops may nest.
+// Calls body(begin, end) for consecutive ranges of `block` that cover [0, count). If calls throw, one of
+// their exceptions is rethrown. Loops may nest.
 void ParallelFor(Index count, Index block, const std::function<void(Index, Index)>& body);
 
 // Calls body(i) for each i in [0, count).

@@ -22,19 +22,26 @@ struct Executor {
 
   void operator()(const SuggestOptions& options) const {
     const Run run = RunAndSave(Suggest, options);
-    progress.Note(fmt::format("Chose {} items. See them in {}, and write their labels in {}.", run.results.size(), InOut("report.html"), InOut("results.csv")));
+    progress.Note(fmt::format("Chose {} items. See them in {}, and write their labels in {}.",
+                              run.results.size(), InOut("report.html"), InOut("results.csv")));
   }
 
   void operator()(const FeaturesCommand& command) const {
     RequireFeaturesPath(invocation.out, command.input);
-    const Items items = DescribeCollection(OpenCollection(command.input, progress), command.features, progress);
+    const Items items =
+        DescribeCollection(OpenCollection(command.input, progress), command.features, progress);
     SaveFeatures(items, invocation.out);
     NoteSkipped(items.collection.skipped, Path(invocation.out).replace_extension(".skipped.csv"));
-    progress.Note(fmt::format("Wrote {} rows to {}, and their ids to {}.", items.listed, invocation.out.string(), IdsPath(invocation.out).string()));
+    progress.Note(fmt::format("Wrote {} rows to {}, and their ids to {}.", items.listed,
+                              invocation.out.string(), IdsPath(invocation.out).string()));
   }
 
-  void operator()(const ScoreCommand& command) const { output = FormatScores(Score(command.results, command.truth, progress), invocation.json); }
-  void operator()(const InfoCommand& command) const { output = FormatModelInfo(LoadModel(command.model), invocation.json); }
+  void operator()(const ScoreCommand& command) const {
+    output = FormatScores(Score(command.results, command.truth, progress), invocation.json);
+  }
+  void operator()(const InfoCommand& command) const {
+    output = FormatModelInfo(LoadModel(command.model), invocation.json);
+  }
 
   std::string InOut(const char* name) const { return (invocation.out / name).string(); }
 
@@ -48,13 +55,16 @@ struct Executor {
   }
 
   void NoteSkipped(const std::vector<Skipped>& skipped, const std::string& table) const {
-    if (!skipped.empty()) progress.Note(fmt::format("Skipped {} that could not be read: see {}.", skipped.size(), table));
+    if (!skipped.empty())
+      progress.Note(fmt::format("Skipped {} that could not be read: see {}.", skipped.size(), table));
   }
 
   void NoteAnswers(const Run& run) const {
-    const Index sure = std::ranges::count_if(run.results, [](const Answer& a) { return !a.label.empty() && a.confidence >= kConfident; });
-    progress.Note(fmt::format("Classified {} items, {}% with confidence 0.9 or more. See {} and {}.", run.results.size(),
-                              100 * sure / std::ssize(run.results), InOut("results.csv"), InOut("report.html")));
+    const Index sure = std::ranges::count_if(
+        run.results, [](const Answer& a) { return !a.label.empty() && a.confidence >= kConfident; });
+    progress.Note(fmt::format("Classified {} items, {}% with confidence 0.9 or more. See {} and {}.",
+                              run.results.size(), 100 * sure / std::ssize(run.results), InOut("results.csv"),
+                              InOut("report.html")));
   }
 };
 
@@ -62,7 +72,8 @@ struct Executor {
 
 std::string Execute(const Invocation& invocation, Progress& progress) {
   std::string output;
-  WithThreads(invocation.threads, [&] { std::visit(Executor{invocation, progress, output}, invocation.command); });
+  WithThreads(invocation.threads,
+              [&] { std::visit(Executor{invocation, progress, output}, invocation.command); });
   return output;
 }
 

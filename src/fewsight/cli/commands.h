@@ -24,7 +24,8 @@ struct InfoCommand {
 };
 
 struct Invocation {
-  std::variant<ClassifyOptions, SuggestOptions, ApplyOptions, FeaturesCommand, ScoreCommand, InfoCommand> command;
+  std::variant<ClassifyOptions, SuggestOptions, ApplyOptions, FeaturesCommand, ScoreCommand, InfoCommand>
+      command;
   Path out;
   bool json = false;
   int threads = 0;

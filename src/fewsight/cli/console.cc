@@ -15,7 +15,8 @@ void Print(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 std::string FormatDuration(double seconds) {
   if (seconds < 90) return fmt::format("{:.0f} s", std::ceil(seconds));
-  return seconds < 90 * 60 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+  return seconds < 90 * 60 ? fmt::format("{:.0f} min", seconds / 60)
+                           : fmt::format("{:.1f} h", seconds / 3600);
 }
 
 }  // namespace
@@ -25,9 +26,12 @@ std::string FormatProgress(std::string_view stage, Index done, Index total, doub
   if (total <= 0) return done > 0 ? fmt::format("{}: {}", stage, done) : fmt::format("{}...", stage);
   done = std::min(done, total);
   const Index filled = kWidth * done / total;
-  std::string line = fmt::format("{} [{}{}] {:3}%", stage, std::string(filled, '#'), std::string(kWidth - filled, '-'), 100 * done / total);
+  std::string line = fmt::format("{} [{}{}] {:3}%", stage, std::string(filled, '#'),
+                                 std::string(kWidth - filled, '-'), 100 * done / total);
   if (done == 0) return line;
-  return fmt::format("{}  {} left", line, FormatDuration(seconds_spent * static_cast<double>(total - done) / static_cast<double>(done)));
+  return fmt::format(
+      "{}  {} left", line,
+      FormatDuration(seconds_spent * static_cast<double>(total - done) / static_cast<double>(done)));
 }
 
 Console::Console() : terminal_(isatty(STDERR_FILENO) != 0) {}
@@ -58,7 +62,8 @@ void Console::Show(std::string_view stage, Index done, Index total) {
   const bool due = terminal_ ? done == 0 || now - last_shown_ >= 100ms : now - last_shown_ >= 10s;
   if (quiet || !due) return;
   last_shown_ = now;
-  const std::string line = FormatProgress(stage, done, total, std::chrono::duration<double>(now - stage_began_).count());
+  const std::string line =
+      FormatProgress(stage, done, total, std::chrono::duration<double>(now - stage_began_).count());
   Print(terminal_ ? "\r" + line + "\033[K" : line + "\n");
   bar_drawn_ = terminal_;
 }

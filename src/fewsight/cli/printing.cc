@@ -11,7 +11,9 @@ using Json = nlohmann::ordered_json;
 
 Json Share(const Tally& tally) { return tally.total > 0 ? Json(tally.share()) : Json(); }
 
-std::string Percent(const Tally& tally) { return tally.total > 0 ? fmt::format("{:.1f}%", 100 * tally.share()) : "-"; }
+std::string Percent(const Tally& tally) {
+  return tally.total > 0 ? fmt::format("{:.1f}%", 100 * tally.share()) : "-";
+}
 
 Json ScoresAsJson(const Scores& scores) {
   Json json = {{"accuracy", scores.all.share()},
@@ -23,7 +25,9 @@ Json ScoresAsJson(const Scores& scores) {
                {"given", scores.given},
                {"missing", scores.missing}};
   for (const ClassScore& score : scores.classes) {
-    json["classes"][score.name] = {{"count", score.recall.total}, {"recall", Share(score.recall)}, {"precision", Share(score.precision)}};
+    json["classes"][score.name] = {{"count", score.recall.total},
+                                   {"recall", Share(score.recall)},
+                                   {"precision", Share(score.precision)}};
   }
   return json;
 }
@@ -33,17 +37,21 @@ Json ScoresAsJson(const Scores& scores) {
 std::string FormatScores(const Scores& scores, bool as_json) {
   if (as_json) return ScoresAsJson(scores).dump(2) + "\n";
   const auto [low, high] = scores.all.Interval();
-  std::string text = fmt::format("Accuracy: {} ({} of {}; 95% interval {:.1f}% to {:.1f}%)\nMean over classes: {:.1f}%\n", Percent(scores.all),
-                                 scores.all.right, scores.all.total, 100 * low, 100 * high, 100 * scores.MeanRecall());
+  std::string text =
+      fmt::format("Accuracy: {} ({} of {}; 95% interval {:.1f}% to {:.1f}%)\nMean over classes: {:.1f}%\n",
+                  Percent(scores.all), scores.all.right, scores.all.total, 100 * low, 100 * high,
+                  100 * scores.MeanRecall());
   if (scores.confident.total > 0) {
-    text += fmt::format("At confidence 0.9 or more: {} of the answers, {} right\n", Percent({scores.confident.total, scores.all.total}),
-                        Percent(scores.confident));
+    text += fmt::format("At confidence 0.9 or more: {} of the answers, {} right\n",
+                        Percent({scores.confident.total, scores.all.total}), Percent(scores.confident));
   }
   if (scores.given > 0) text += fmt::format("Not scored: {} that a person labelled\n", scores.given);
-  if (scores.missing > 0) text += fmt::format("Not scored: {} in the truth that are not in the results\n", scores.missing);
+  if (scores.missing > 0)
+    text += fmt::format("Not scored: {} in the truth that are not in the results\n", scores.missing);
   text += "\n   items   recall  precision  class\n";
   for (const ClassScore& score : scores.classes) {
-    text += fmt::format("{:8} {:>8} {:>10}  {}\n", score.recall.total, Percent(score.recall), Percent(score.precision), score.name);
+    text += fmt::format("{:8} {:>8} {:>10}  {}\n", score.recall.total, Percent(score.recall),
+                        Percent(score.precision), score.name);
   }
   return text;
 }
@@ -57,9 +65,11 @@ std::string FormatModelInfo(const Model& model, bool as_json) {
                      {"items", model.items},
                      {"labels", model.labels}};
   if (as_json) return info.dump(2) + "\n";
-  return fmt::format("A classifier, learnt by the {} method from {} labels and {} items.\nFeatures: {}, {} numbers.\nClasses ({}): {}\n", model.method,
-                     model.labels, model.items, info["features"].get<std::string>(), model.classifier.features(), model.classes.size(),
-                     fmt::join(model.classes, ", "));
+  return fmt::format(
+      "A classifier, learnt by the {} method from {} labels and {} items.\nFeatures: {}, {} "
+      "numbers.\nClasses ({}): {}\n",
+      model.method, model.labels, model.items, info["features"].get<std::string>(),
+      model.classifier.features(), model.classes.size(), fmt::join(model.classes, ", "));
 }
 
 }  // namespace fewsight

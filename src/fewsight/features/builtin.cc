@@ -26,7 +26,8 @@ class SoftGradients : public Extractor {
 
   void Describe(const Image& image, std::span<float> out) const override {
     Matrix gradients = Matrix::Uninitialised(3, shape_.area());
-    Gradients({image.pixels.data(), shape_.height, shape_.width}, gradients.row(0), gradients.row(1), gradients.row(2));
+    Gradients({image.pixels.data(), shape_.height, shape_.width}, gradients.row(0), gradients.row(1),
+              gradients.row(2));
     Matrix maps = Matrix::Uninitialised(shape_.area(), kDirectionsStride);
     DirectionMaps(gradients.row(0), gradients.row(1), gradients.row(2), maps.data());
     grid_.Pool(maps, kDirections, out);
@@ -36,7 +37,8 @@ class SoftGradients : public Extractor {
     std::vector<Place> places;
     for (Index i = 0; i < size(); ++i) {
       places.push_back(grid_.PlaceOf(i / kDirections));
-      places.back().edge = std::numbers::pi_v<float> * (2 * static_cast<float>(i % kDirections) / kDirections + 0.5F);
+      places.back().edge =
+          std::numbers::pi_v<float> * (2 * static_cast<float>(i % kDirections) / kDirections + 0.5F);
     }
     return places;
   }
@@ -54,30 +56,36 @@ Matrix CutPatches(const Image& image) {
   Matrix padded = Matrix::Uninitialised(height + 2 * kMargin, (width + 2 * kMargin) * 3);
   for (Index y = 0; y < padded.rows(); ++y) {
     for (Index x = 0; x < width + 2 * kMargin; ++x) {
-      const Index pixel = std::clamp<Index>(y - kMargin, 0, height - 1) * width + std::clamp<Index>(x - kMargin, 0, width - 1);
+      const Index pixel = std::clamp<Index>(y - kMargin, 0, height - 1) * width +
+                          std::clamp<Index>(x - kMargin, 0, width - 1);
       for (int channel = 0; channel < 3; ++channel) padded(y, 3 * x + channel) = image.plane(channel)[pixel];
     }
   }
   Matrix patches = Matrix::Uninitialised(image.shape.area(), kPatchValues);
   for (Index y = 0; y < height; ++y) {
     for (Index x = 0; x < width; ++x) {
-      for (Index dy = 0; dy < kPatchSide; ++dy) std::memcpy(&patches(y * width + x, dy * kRun), &padded(y + dy, 3 * x), kRun * sizeof(float));
+      for (Index dy = 0; dy < kPatchSide; ++dy)
+        std::memcpy(&patches(y * width + x, dy * kRun), &padded(y + dy, 3 * x), kRun * sizeof(float));
     }
   }
   NormaliseContrast(patches, 0.0005F);
   return patches;
 }
 
-// kPatchValues x kFilters: the cosine waves of brightness, four hues, and the slopes of two. Each is scaled to
-// answer by about 1 on photos, in which fine waves and changes of colour are weak.
+// kPatchValues x kFilters: the cosine waves of brightness, four hues, and the slopes of two. Each is scaled
+// to answer by about 1 on photos, in which fine waves and changes of colour are weak.
 Matrix MakeFilters() {
   using Colour = std::array<float, 3>;
   Matrix filters(kFilters, kPatchValues);
   Index count = 0;
   const auto add = [&](Colour colour, int across, int down, float usual_size) {
-    const auto wave = [](int frequency, Index at) { return std::cos(std::numbers::pi_v<float> * (static_cast<float>(at) + 0.5F) * static_cast<float>(frequency) / kPatchSide); };
+    const auto wave = [](int frequency, Index at) {
+      return std::cos(std::numbers::pi_v<float> * (static_cast<float>(at) + 0.5F) *
+                      static_cast<float>(frequency) / kPatchSide);
+    };
     const std::span filter = filters.row(count++);
-    for (Index i = 0; i < kPatchValues; ++i) filter[i] = colour[i % 3] * wave(across, i / 3 % kPatchSide) * wave(down, i / 3 / kPatchSide);
+    for (Index i = 0; i < kPatchValues; ++i)
+      filter[i] = colour[i % 3] * wave(across, i / 3 % kPatchSide) * wave(down, i / 3 / kPatchSide);
     Normalise(filter);
     for (float& value : filter) value /= usual_size;
   };
@@ -123,7 +131,9 @@ class Patches : public Extractor {
 
 }  // namespace
 
-std::unique_ptr<Extractor> MakeSoftGradients(ImageShape shape) { return std::make_unique<SoftGradients>(shape); }
+std::unique_ptr<Extractor> MakeSoftGradients(ImageShape shape) {
+  return std::make_unique<SoftGradients>(shape);
+}
 
 std::unique_ptr<Extractor> MakePatches(ImageShape shape) { return std::make_unique<Patches>(shape); }
 

@@ -15,13 +15,18 @@ class Pixels : public Extractor {
 
   ImageShape input() const override { return shape_; }
   Index size() const override { return shape_.area() * shape_.channels; }
-  void Describe(const Image& image, std::span<float> out) const override { std::ranges::copy(image.pixels, out.begin()); }
+  void Describe(const Image& image, std::span<float> out) const override {
+    std::ranges::copy(image.pixels, out.begin());
+  }
 
   std::vector<Place> Places() const override {
-    const auto share = [](Index at, int side) { return (static_cast<float>(at % side) + 0.5F) / static_cast<float>(side); };
+    const auto share = [](Index at, int side) {
+      return (static_cast<float>(at % side) + 0.5F) / static_cast<float>(side);
+    };
     std::vector<Place> places;
     for (Index i = 0; i < size(); ++i) {
-      places.push_back({share(i, shape_.width), share(i / shape_.width, shape_.height), 2 * share(0, std::min(shape_.width, shape_.height))});
+      places.push_back({share(i, shape_.width), share(i / shape_.width, shape_.height),
+                        2 * share(0, std::min(shape_.width, shape_.height))});
     }
     return places;
   }
@@ -54,7 +59,9 @@ class Hog : public Extractor {
   }
 
   std::vector<Place> Places() const override {
-    const auto share = [&](Index cell, int side) { return (static_cast<float>(cell) + 0.5F) * static_cast<float>(cell_) / static_cast<float>(side); };
+    const auto share = [&](Index cell, int side) {
+      return (static_cast<float>(cell) + 0.5F) * static_cast<float>(cell_) / static_cast<float>(side);
+    };
     std::vector<Place> places;
     for (Index i = 0; i < size(); ++i) {
       const float gradient = (static_cast<float>(i % kBins) + 0.5F) * kPi / kBins;
@@ -78,7 +85,8 @@ class Hog : public Extractor {
   // Each pixel's gradient is shared between the two nearest directions.
   Matrix Histograms(const Image& image) const {
     Matrix gradients = Matrix::Uninitialised(3, shape_.area());
-    Gradients({image.pixels.data(), shape_.height, shape_.width}, gradients.row(0), gradients.row(1), gradients.row(2));
+    Gradients({image.pixels.data(), shape_.height, shape_.width}, gradients.row(0), gradients.row(1),
+              gradients.row(2));
     ToUnsignedAngles(gradients.row(0), gradients.row(1));
     Matrix cells(across_ * down_, kBins);
     for (Index y = 0; y < down_ * cell_; ++y) {

@@ -23,10 +23,12 @@ void GradientsKernel(MatrixView plane, float* across, float* down, float* length
     const float* const above = plane.row(std::max<Index>(y - 1, 0)).data();
     const float* const below = plane.row(std::min(y + 1, plane.rows() - 1)).data();
     for (Index x = 0; x < width; x += kLanes) {
-      StoreUpTo(hn::Sub(LoadUpTo(below + x, width - x), LoadUpTo(above + x, width - x)), down + y * width + x, width - x);
+      StoreUpTo(hn::Sub(LoadUpTo(below + x, width - x), LoadUpTo(above + x, width - x)), down + y * width + x,
+                width - x);
     }
     for (Index x = 1, left = width - 2; left > 0; x += kLanes, left -= kLanes) {
-      StoreUpTo(hn::Sub(LoadUpTo(row + x + 1, left), LoadUpTo(row + x - 1, left)), across + y * width + x, left);
+      StoreUpTo(hn::Sub(LoadUpTo(row + x + 1, left), LoadUpTo(row + x - 1, left)), across + y * width + x,
+                left);
     }
     across[y * width] = row[std::min<Index>(1, width - 1)] - row[0];
     across[y * width + width - 1] = row[width - 1] - row[std::max<Index>(width - 2, 0)];
@@ -41,13 +43,16 @@ void GradientsKernel(MatrixView plane, float* across, float* down, float* length
 void ToUnsignedAnglesKernel(float* across, const float* down, Index count) {
   for (Index i = 0; i < count; i += kLanes) {
     const Floats y = LoadUpTo(down + i, count - i);
-    const Floats cotangent = hn::Div(LoadUpTo(across + i, count - i), hn::CopySign(hn::Max(hn::Abs(y), Splat(1e-12F)), y));
-    StoreUpTo(hn::Sub(Splat(std::numbers::pi_v<float> / 2), hn::Atan(kFloats, cotangent)), across + i, count - i);
+    const Floats cotangent =
+        hn::Div(LoadUpTo(across + i, count - i), hn::CopySign(hn::Max(hn::Abs(y), Splat(1e-12F)), y));
+    StoreUpTo(hn::Sub(Splat(std::numbers::pi_v<float> / 2), hn::Atan(kFloats, cotangent)), across + i,
+              count - i);
   }
 }
 
 // A direction answers by the gradient's component along it, less what it would be one direction further on.
-void DirectionMapsKernel(const float* across, const float* down, const float* length, Index pixels, float* out) {
+void DirectionMapsKernel(const float* across, const float* down, const float* length, Index pixels,
+                         float* out) {
   constexpr double kStep = 2 * std::numbers::pi / kDirections;
   static const auto kTable = [] {
     std::array<std::array<float, kDirectionsStride>, 2> table{};
@@ -62,7 +67,8 @@ void DirectionMapsKernel(const float* across, const float* down, const float* le
     const Floats cosines = Load(&kTable[0][d]);
     const Floats sines = Load(&kTable[1][d]);
     for (Index i = 0; i < pixels; ++i) {
-      const Floats along = hn::MulAdd(Splat(across[i]), cosines, hn::MulAdd(Splat(down[i]), sines, hn::Mul(Splat(length[i]), next)));
+      const Floats along = hn::MulAdd(Splat(across[i]), cosines,
+                                      hn::MulAdd(Splat(down[i]), sines, hn::Mul(Splat(length[i]), next)));
       Store(hn::Max(along, Splat(0)), out + i * kDirectionsStride + d);
     }
   }
@@ -92,9 +98,11 @@ void NormaliseContrastKernel(MutableView rows, float contrast) {
       squares = hn::MulAdd(value, value, squares);
     }
     const Floats mean = hn::Mul(hn::SumOfLanes(kFloats, sum), share);
-    const Floats variance = hn::Max(hn::NegMulAdd(mean, mean, hn::Mul(hn::SumOfLanes(kFloats, squares), share)), Splat(0));
+    const Floats variance =
+        hn::Max(hn::NegMulAdd(mean, mean, hn::Mul(hn::SumOfLanes(kFloats, squares), share)), Splat(0));
     const Floats gain = hn::Div(Splat(1), hn::Sqrt(hn::Add(variance, Splat(contrast))));
-    for (Index j = 0; j < cols; j += kLanes) StoreUpTo(hn::Mul(hn::Sub(LoadUpTo(row + j, cols - j), mean), gain), row + j, cols - j);
+    for (Index j = 0; j < cols; j += kLanes)
+      StoreUpTo(hn::Mul(hn::Sub(LoadUpTo(row + j, cols - j), mean), gain), row + j, cols - j);
   }
 }
 
@@ -118,15 +126,19 @@ void ToUnsignedAngles(std::span<float> across, std::span<const float> down) {
   HWY_DYNAMIC_DISPATCH(ToUnsignedAnglesKernel)(across.data(), down.data(), std::ssize(across));
 }
 
-void DirectionMaps(std::span<const float> across, std::span<const float> down, std::span<const float> length, float* out) {
-  HWY_DYNAMIC_DISPATCH(DirectionMapsKernel)(across.data(), down.data(), length.data(), std::ssize(across), out);
+void DirectionMaps(std::span<const float> across, std::span<const float> down, std::span<const float> length,
+                   float* out) {
+  HWY_DYNAMIC_DISPATCH(DirectionMapsKernel)(across.data(), down.data(), length.data(), std::ssize(across),
+                                            out);
 }
 
 void RectifyBothSigns(MatrixView responses, float threshold, MutableView out) {
   HWY_DYNAMIC_DISPATCH(RectifyBothSignsKernel)(responses, threshold, out);
 }
 
-void NormaliseContrast(MutableView rows, float contrast) { HWY_DYNAMIC_DISPATCH(NormaliseContrastKernel)(rows, contrast); }
+void NormaliseContrast(MutableView rows, float contrast) {
+  HWY_DYNAMIC_DISPATCH(NormaliseContrastKernel)(rows, contrast);
+}
 
 }  // namespace fewsight
 #endif

@@ -16,9 +16,10 @@ void ToUnsignedAngles(std::span<float> across, std::span<const float> down);
 inline constexpr Index kDirections = 12;
 inline constexpr Index kDirectionsStride = 16;
 
-// For each pixel, how much of its gradient points each of kDirections ways. `out` is pixels x kDirectionsStride;
-// the columns to spare are 0.
-void DirectionMaps(std::span<const float> across, std::span<const float> down, std::span<const float> length, float* out);
+// For each pixel, how much of its gradient points each of kDirections ways. `out` is pixels x
+// kDirectionsStride; the columns to spare are 0.
+void DirectionMaps(std::span<const float> across, std::span<const float> down, std::span<const float> length,
+                   float* out);
 
 // Each row of `out` is max(r - threshold, 0) followed by max(-r - threshold, 0), for a row r of `responses`.
 void RectifyBothSigns(MatrixView responses, float threshold, MutableView out);

@@ -18,7 +18,9 @@ namespace {
 constexpr int kLargestSide = 64;  // Larger images are shrunk to a square of this side.
 
 ImageShape WorkingShape(ImageShape median) {
-  return std::max(median.width, median.height) <= kLargestSide ? median : ImageShape{kLargestSide, kLargestSide, median.channels};
+  return std::max(median.width, median.height) <= kLargestSide
+             ? median
+             : ImageShape{kLargestSide, kLargestSide, median.channels};
 }
 
 Recipe::Part MakePart(const std::string& kind, ImageShape shape) {
@@ -49,7 +51,8 @@ std::vector<std::optional<Place>> Recipe::Places() const {
 
 void Recipe::Describe(const ImageSet& images, Index item, std::span<float> out) const {
   int side = 0;
-  for (const Part& part : parts) side = std::max({side, part.extractor->input().width, part.extractor->input().height});
+  for (const Part& part : parts)
+    side = std::max({side, part.extractor->input().width, part.extractor->input().height});
   const Image image = images.Decode(item, {2 * side, deep_range});
   for (const Part& part : parts) {
     const Extractor& extractor = *part.extractor;
@@ -67,7 +70,8 @@ void Recipe::Describe(const ImageSet& images, Index item, std::span<float> out) 
 Recipe ChooseRecipe(const ImageSet& images, const FeatureOptions& options, Progress& progress) {
   const ImageSurvey survey = SurveyImages(images, progress);
   const ImageShape shape = WorkingShape(survey.median);
-  const std::vector<std::string> names = options.names.empty() ? std::vector<std::string>{"builtin"} : options.names;
+  const std::vector<std::string> names =
+      options.names.empty() ? std::vector<std::string>{"builtin"} : options.names;
   Recipe recipe{.name = fmt::to_string(fmt::join(names, ",")), .deep_range = survey.deep_range};
   for (const std::string& typed : names) {
     const std::string name = Lower(Trim(typed));
@@ -82,7 +86,8 @@ nlohmann::json SaveRecipe(const Recipe& recipe) {
   if (recipe.deep_range) saved["deep_range"] = {recipe.deep_range->black, recipe.deep_range->white};
   for (const Recipe::Part& part : recipe.parts) {
     const auto [width, height, channels] = part.extractor->input();
-    saved["parts"].push_back({{"kind", part.kind}, {"width", width}, {"height", height}, {"channels", channels}});
+    saved["parts"].push_back(
+        {{"kind", part.kind}, {"width", width}, {"height", height}, {"channels", channels}});
   }
   return saved;
 }
@@ -91,11 +96,13 @@ Recipe LoadRecipe(const nlohmann::json& saved) {
   Recipe recipe{.name = saved.at("name")};
   if (saved.contains("deep_range")) {
     recipe.deep_range = {saved["deep_range"].at(0), saved["deep_range"].at(1)};
-    if (recipe.deep_range->white <= recipe.deep_range->black) throw InputError("its range of pixel values is empty");
+    if (recipe.deep_range->white <= recipe.deep_range->black)
+      throw InputError("its range of pixel values is empty");
   }
   for (const nlohmann::json& entry : saved.at("parts")) {
     const ImageShape shape{entry.at("width"), entry.at("height"), entry.at("channels")};
-    if (std::min(shape.width, shape.height) < 1 || shape != WorkingShape(shape) || (shape.channels != 1 && shape.channels != 3)) {
+    if (std::min(shape.width, shape.height) < 1 || shape != WorkingShape(shape) ||
+        (shape.channels != 1 && shape.channels != 3)) {
       throw InputError("its image size is not valid");
     }
     recipe.parts.push_back(MakePart(entry.at("kind"), shape));

@@ -15,7 +15,8 @@
 namespace fewsight {
 
 struct FeatureOptions {
-  std::vector<std::string> names;  // "builtin", "pixels" or "hog"; several are joined. Empty chooses by the images.
+  std::vector<std::string>
+      names;  // "builtin", "pixels" or "hog"; several are joined. Empty chooses by the images.
 };
 
 struct Recipe {
@@ -24,7 +25,7 @@ struct Recipe {
     std::shared_ptr<const Extractor> extractor;
   };
 
-  std::string name;  // As the user would write it.
+  std::string name;         // As the user would write it.
   std::vector<Part> parts;  // If there are several, each is scaled to length 1.
   std::optional<DeepRange> deep_range;
 
@@ -42,7 +43,7 @@ nlohmann::json SaveRecipe(const Recipe& recipe);
 Recipe LoadRecipe(const nlohmann::json& saved);
 
 struct Descriptions {
-  Matrix values;                 // A row for each image. Rows of failures are 0.
+  Matrix values;                          // A row for each image. Rows of failures are 0.
   std::map<Index, std::string> failures;  // With the reason.
 };
 

@@ -14,7 +14,8 @@ SparseMatrix Windows(Index pixels, Index cells) {
   SparseMatrix windows;
   for (Index cell = 0; cell < cells; ++cell) {
     for (Index at = 0; at < pixels; ++at) {
-      const double distance = (static_cast<double>(at) + 0.5 - (static_cast<double>(cell) + 0.5) * step) / sigma;
+      const double distance =
+          (static_cast<double>(at) + 0.5 - (static_cast<double>(cell) + 0.5) * step) / sigma;
       if (std::abs(distance) < 3.5) windows.Add(at, static_cast<float>(std::exp(-0.5 * distance * distance)));
     }
     windows.EndRowAsMean();
@@ -25,7 +26,10 @@ SparseMatrix Windows(Index pixels, Index cells) {
 }  // namespace
 
 SoftGrid::SoftGrid(ImageShape shape, Index cells_a_side)
-    : shape_(shape), side_(cells_a_side), down_(Windows(shape.height, side_)), across_(Windows(shape.width, side_)) {}
+    : shape_(shape),
+      side_(cells_a_side),
+      down_(Windows(shape.height, side_)),
+      across_(Windows(shape.width, side_)) {}
 
 Place SoftGrid::PlaceOf(Index cell) const {
   const float size = 1 / static_cast<float>(side_);

@@ -16,8 +16,8 @@ class SoftGrid {
   Index cells() const { return side_ * side_; }
   Place PlaceOf(Index cell) const;
 
-  // `maps` is pixels x channels, without gaps. `out` gets the roots of the first `channels` means of each cell,
-  // scaled to length 1.
+  // `maps` is pixels x channels, without gaps. `out` gets the roots of the first `channels` means of each
+  // cell, scaled to length 1.
   void Pool(MatrixView maps, Index channels, std::span<float> out) const;
 
  private:

@@ -25,7 +25,8 @@ constexpr std::pair<char, std::string_view> kIdxTypes[] = {{0x08, ">u1"}, {0x09,
 // The NumPy name of the type of an IDX file, or nothing if `head` does not start one.
 std::string_view IdxType(std::string_view head) {
   if (head.size() < 4 || head[0] != 0 || head[1] != 0 || head[3] < 1 || head[3] > 4) return {};
-  const auto* const type = std::ranges::find(kIdxTypes, head[2], [](const auto& entry) { return entry.first; });
+  const auto* const type =
+      std::ranges::find(kIdxTypes, head[2], [](const auto& entry) { return entry.first; });
   return type == std::end(kIdxTypes) ? std::string_view() : type->second;
 }
 
@@ -96,15 +97,18 @@ ArrayFile::ArrayFile(InputFile file) : file_(std::move(file)) {
   }
   const bool text = (kind_ == 'U' || kind_ == 'S') && value_bytes_ > 0;
   if (!text && Converter<float>(kind_, value_bytes_) == nullptr) {
-    throw InputError("{}: holds values of type {}. Save plain numbers or strings, with astype(float) or astype(str).",
-                     name(), Quote(type));
+    throw InputError(
+        "{}: holds values of type {}. Save plain numbers or strings, with astype(float) or astype(str).",
+        name(), Quote(type));
   }
-  if (std::ranges::count(shape_, 0) > 0) throw InputError("{}: is empty; its shape is {}.", name(), ShapeText());
+  if (std::ranges::count(shape_, 0) > 0)
+    throw InputError("{}: is empty; its shape is {}.", name(), ShapeText());
   const double needed =
       std::accumulate(shape_.begin(), shape_.end(), static_cast<double>(value_bytes_), std::multiplies());
   if (needed > static_cast<double>(file_.size() - offset_)) {
-    throw InputError("{}: is cut short: the shape {} needs {:.0f} bytes, and it has {}. Copy or download it again.",
-                     name(), ShapeText(), needed, file_.size() - offset_);
+    throw InputError(
+        "{}: is cut short: the shape {} needs {:.0f} bytes, and it has {}. Copy or download it again.",
+        name(), ShapeText(), needed, file_.size() - offset_);
   }
   if (column_major_) MakeRowMajor();
 }
@@ -121,7 +125,9 @@ std::string ArrayFile::ParseNpyHeader() {
   const std::string header = file_.Head(std::min(offset_, kLongestHeader));
   const std::string_view type = After(header, "descr");
   std::string_view shape = After(header, "shape");
-  const auto damaged = [&] { return InputError("{}: its .npy header is damaged. Save the array again.", name()); };
+  const auto damaged = [&] {
+    return InputError("{}: its .npy header is damaged. Save the array again.", name());
+  };
   if (type.empty() || !shape.starts_with('(') || shape.find(')') == std::string_view::npos) throw damaged();
   for (shape = shape.substr(1, shape.find(')') - 1); !Trim(shape).empty();) {
     const std::string_view axis = shape.substr(0, shape.find(','));
@@ -161,7 +167,8 @@ void ArrayFile::MakeRowMajor() {
     for (Index column = 0; column < columns; ++column) {
       for (Index row = begin; row < end; ++row) {
         std::memcpy(&sorted[(row * columns + column) * value_bytes_],
-                    &stored[offset_ + (stored_column[column] * shape_[0] + row) * value_bytes_], value_bytes_);
+                    &stored[offset_ + (stored_column[column] * shape_[0] + row) * value_bytes_],
+                    value_bytes_);
       }
     }
   });
@@ -169,7 +176,9 @@ void ArrayFile::MakeRowMajor() {
   offset_ = 0;
 }
 
-Index ArrayFile::count() const { return std::accumulate(shape_.begin(), shape_.end(), Index{1}, std::multiplies()); }
+Index ArrayFile::count() const {
+  return std::accumulate(shape_.begin(), shape_.end(), Index{1}, std::multiplies());
+}
 
 std::string ArrayFile::ShapeText() const { return fmt::format("({})", fmt::join(shape_, ", ")); }
 
@@ -218,15 +227,16 @@ std::vector<std::string> ArrayFile::ReadStrings() const {
     if (kind_ == 'b') return std::string(number != 0 ? "True" : "False");
     if (kind_ == 'i') return fmt::to_string(static_cast<std::int64_t>(number));
     if (kind_ == 'u') return fmt::to_string(static_cast<std::uint64_t>(number));
-    return value_bytes_ == 8 ? fmt::to_string(static_cast<double>(number)) : fmt::to_string(static_cast<float>(number));
+    return value_bytes_ == 8 ? fmt::to_string(static_cast<double>(number))
+                             : fmt::to_string(static_cast<float>(number));
   });
   return strings;
 }
 
 std::string NpyHeader(const Matrix& matrix) {
   constexpr Index kPrefix = 10;
-  std::string text =
-      fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}", matrix.rows(), matrix.cols());
+  std::string text = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
+                                 matrix.rows(), matrix.cols());
   text.resize(RoundUp(kPrefix + std::ssize(text) + 1, 64) - kPrefix - 1, ' ');
   text += '\n';
   return fmt::format("{}\1{}{}{}{}", kNpyMagic, '\0', static_cast<char>(text.size()), '\0', text);

@@ -25,16 +25,19 @@ void RequireFinite(const Matrix& matrix, const Path& path) {
   });
   for (const Index at : firsts) {
     if (at < 0) continue;
-    throw InputError("{}, row {}, column {} (from 0): the value is {}. Values must be finite and below {:g} in size; replace it or remove the row.",
-                     path.string(), at / matrix.cols(), at % matrix.cols(), matrix.values()[at], kLargest);
+    throw InputError(
+        "{}, row {}, column {} (from 0): the value is {}. Values must be finite and below {:g} in size; "
+        "replace it or remove the row.",
+        path.string(), at / matrix.cols(), at % matrix.cols(), matrix.values()[at], kLargest);
   }
 }
 
 std::vector<std::string> ReadIds(const Path& path, Index rows) {
   const Table table = ReadTable(InputFile(path), {kIdColumn});
   if (std::ssize(table.rows) != rows) {
-    throw InputError("{}: has {} ids, and the array beside it has {} rows. Write both again, or remove this file.",
-                     table.name, table.rows.size(), rows);
+    throw InputError(
+        "{}: has {} ids, and the array beside it has {} rows. Write both again, or remove this file.",
+        table.name, table.rows.size(), rows);
   }
   const Index column = *table.Find(kIdColumn);
   std::vector<std::string> ids;
@@ -50,7 +53,8 @@ bool LooksLikeLibsvm(std::string_view head) {
   while (!head.empty() && (line.empty() || line.starts_with('#'))) line = Trim(TakeLine(head));
   TakeWord(line);
   const std::string_view pair = TakeWord(line);
-  return pair.starts_with("qid:") || (pair.find(':') != std::string_view::npos && ParseCount(pair.substr(0, pair.find(':'))));
+  return pair.starts_with("qid:") ||
+         (pair.find(':') != std::string_view::npos && ParseCount(pair.substr(0, pair.find(':'))));
 }
 
 FeatureMatrix ReadTextMatrix(const InputFile& file, const std::string& extension, Progress& progress) {
@@ -59,8 +63,10 @@ FeatureMatrix ReadTextMatrix(const InputFile& file, const std::string& extension
   if (extension == ".mtx" || Lower(head).starts_with("%%matrixmarket")) return ReadMatrixMarket(file);
   if (extension == ".libsvm" || extension == ".svm" || LooksLikeLibsvm(head)) return ReadLibsvm(file);
   if (extension == ".txt" || extension == ".tab") return ReadDelimitedMatrix(file, progress);
-  throw InputError("{}: is not an INPUT that can be read. Give a folder, an image, a stack (IDX, .npy) or a matrix "
-                   "(.npy, .csv, .tsv, Matrix Market, LIBSVM).", file.name());
+  throw InputError(
+      "{}: is not an INPUT that can be read. Give a folder, an image, a stack (IDX, .npy) or a matrix "
+      "(.npy, .csv, .tsv, Matrix Market, LIBSVM).",
+      file.name());
 }
 
 void ReadRows(Collection& collection, Progress& progress) {
@@ -88,7 +94,8 @@ void ReadRows(Collection& collection, Progress& progress) {
   }
   RequireFinite(collection.matrix, path);
 
-  if (collection.ids.empty() && std::filesystem::exists(IdsPath(path))) collection.ids = ReadIds(IdsPath(path), rows);
+  if (collection.ids.empty() && std::filesystem::exists(IdsPath(path)))
+    collection.ids = ReadIds(IdsPath(path), rows);
   RequireDifferentIds(collection.ids, path);
   if (collection.ids.empty()) {
     collection.ids.reserve(rows);
@@ -101,14 +108,16 @@ void ReadRows(Collection& collection, Progress& progress) {
 
 Collection OpenCollection(const Path& path, Progress& progress) {
   Collection collection{.path = path};
-  if (!std::filesystem::exists(path)) throw InputError("{}: there is no such file or folder. Check the path.", path.string());
+  if (!std::filesystem::exists(path))
+    throw InputError("{}: there is no such file or folder. Check the path.", path.string());
   Listing listing = ListImages(path, progress);
   if (!std::filesystem::is_directory(path) && listing.others > 0) {
     ReadRows(collection, progress);
     return collection;
   }
   if (listing.images.empty()) {
-    if (listing.skipped.empty()) throw InputError("{}: holds no images. Give the folder that has them.", path.string());
+    if (listing.skipped.empty())
+      throw InputError("{}: holds no images. Give the folder that has them.", path.string());
     throw InputError("{}: holds no image that can be read. {}: {}.", path.string(), listing.skipped[0].id,
                      listing.skipped[0].reason);
   }

@@ -16,7 +16,8 @@ bool StartsLikeFormula(std::string_view cell) {
   return !cell.empty() && std::string_view("=+-@'").find(cell[0]) != std::string_view::npos;
 }
 
-// What libcsv has delivered of the current record. Its callbacks only collect, so nothing is thrown through C.
+// What libcsv has delivered of the current record. Its callbacks only collect, so nothing is thrown through
+// C.
 struct PendingRecord {
   std::string bytes;
   std::vector<std::size_t> ends;
@@ -52,8 +53,8 @@ void ForEachRecord(const CsvText& csv, const std::function<bool(Index, Cells)>& 
   PendingRecord record;
   std::vector<std::string_view> cells;
   const auto feed = [&](std::string_view bytes) {
-    if (csv_parse(&parser, bytes.data(), bytes.size(), PendingRecord::AddCell, PendingRecord::Complete, &record) !=
-        bytes.size()) {
+    if (csv_parse(&parser, bytes.data(), bytes.size(), PendingRecord::AddCell, PendingRecord::Complete,
+                  &record) != bytes.size()) {
       throw std::bad_alloc();
     }
   };
@@ -72,7 +73,8 @@ void ForEachRecord(const CsvText& csv, const std::function<bool(Index, Cells)>& 
     if (rest.empty()) return;
   }
   if (!csv.text.empty()) {
-    throw InputError("{}, line {}: a quotation mark opens here and never closes. Remove or close it.", csv.name, start);
+    throw InputError("{}, line {}: a quotation mark opens here and never closes. Remove or close it.",
+                     csv.name, start);
   }
 }
 

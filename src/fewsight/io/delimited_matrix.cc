@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <ranges>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/parallel.h"
@@ -31,34 +32,50 @@ Index UsualWidth(const std::vector<Record>& rows) {
   return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
 }
 
-bool IsNumber(std::string_view cell) { return ParseNumber(cell) || ParseNumber(cell, ','); }
+bool IsNumber(std::string_view cell) { return ParseTypedNumber(cell).has_value(); }
 
 bool IsTitle(const Record& row, Index width) {
-  const Index filled = std::ranges::count_if(row.cells, [](const std::string& cell) { return !cell.empty(); });
+  const Index filled =
+      std::ranges::count_if(row.cells, [](const std::string& cell) { return !cell.empty(); });
   return filled < std::max(width - 1, std::min<Index>(width, 2)) && !IsNumber(row.cells.back());
 }
 
+// A header names a column that we know, or is mostly text above numbers, or numbers its columns: as pandas does
+// from 0, or as spectra do by rising wavelengths.
 bool IsHeader(const Record& row, const Record& next) {
-  bool counts_up = row.cells.size() > 1;  // pandas names columns 0, 1, 2, ...
-  const Index start = row[0].empty() ? 1 : 0;
-  for (Index column = start; column < std::ssize(row.cells); ++column) {
-    const std::string_view cell = row[column];
-    if (IsNamed(cell, kIdColumn) || (!cell.empty() && !IsNumber(cell) && IsNumber(next[column]))) return true;
-    counts_up = counts_up && cell == std::to_string(column - start);
+  Index words = 0;
+  std::vector<double> numbers;
+  std::vector<double> numbers_below;
+  for (Index column = 0; column < std::ssize(row.cells); ++column) {
+    if (IsNamed(row[column], kIdColumn) || IsNamed(row[column], kLabelColumn)) return true;
+    if (row[column].empty() || !IsNumber(next[column])) continue;
+    if (IsNumber(row[column])) {
+      numbers.push_back(*ParseTypedNumber(row[column]));
+      numbers_below.push_back(*ParseTypedNumber(next[column]));
+    } else {
+      ++words;
+    }
   }
-  return counts_up;
+  const auto rises = [](const std::vector<double>& values) { return std::ranges::adjacent_find(values, std::greater_equal()) == values.end(); };
+  const Index count = std::ssize(numbers);
+  if (words > count) return true;
+  if (words > 0 || count < 2 || !rises(numbers)) return false;
+  const bool counts_up = std::ranges::equal(numbers, std::views::iota(Index{0}, count), [](double a, Index b) { return a == static_cast<double>(b); });
+  return counts_up || (count >= 12 && !rises(numbers_below));
 }
 
 Layout FindLayout(CsvText csv, Progress& progress) {
   Layout layout;
   std::vector<Record> rows;
-  for (const char delimiter : {'\t', ';', ',', '|', ' '}) {  // Commas after ";", as they may be decimal marks.
+  for (const char delimiter :
+       {'\t', ';', ',', '|', ' '}) {  // Commas after ";", as they may be decimal marks.
     csv.delimiter = layout.delimiter = delimiter;
     rows = FirstRecords(csv);
     layout.width = UsualWidth(rows);
     if (layout.width > 1) break;
   }
-  rows.erase(rows.begin(), std::ranges::find_if_not(rows, [&](const Record& row) { return IsTitle(row, layout.width); }));
+  rows.erase(rows.begin(),
+             std::ranges::find_if_not(rows, [&](const Record& row) { return IsTitle(row, layout.width); }));
   if (!rows.empty() && IsHeader(rows[0], rows[std::min<Index>(1, std::ssize(rows) - 1)])) {
     layout.header = rows[0];
     layout.width = std::ssize(layout.header.cells);
@@ -69,7 +86,8 @@ Layout FindLayout(CsvText csv, Progress& progress) {
 
   const Table named{.name = std::string(csv.name), .header = layout.header};
   layout.id_column = named.Find(kIdColumn);
-  const bool unnamed_first = !layout.header.cells.empty() && layout.header[0].empty();  // The index of pandas or R.
+  const bool unnamed_first =
+      !layout.header.cells.empty() && layout.header[0].empty();  // The index of pandas or R.
   const bool text_first = std::ranges::none_of(rows, [](const Record& row) { return IsNumber(row[0]); });
   if (!layout.id_column && (unnamed_first || text_first) && !IsNamed(layout.header[0], kLabelColumn)) {
     layout.id_column = 0;
@@ -83,11 +101,13 @@ Layout FindLayout(CsvText csv, Progress& progress) {
     }
     layout.features.push_back(column);
     for (const Record& row : rows) {
-      if (layout.delimiter != ',' && !ParseNumber(row[column]) && IsNumber(row[column])) layout.decimal_mark = ',';
+      if (layout.delimiter != ',' && !ParseNumber(row[column]) && IsNumber(row[column]))
+        layout.decimal_mark = ',';
     }
   }
   if (layout.features.empty()) {
-    throw InputError("{}: has no columns of numbers. INPUT is images or a matrix; labels go after --labels.", csv.name);
+    throw InputError("{}: has no columns of numbers. INPUT is images or a matrix; labels go after --labels.",
+                     csv.name);
   }
   return layout;
 }
@@ -117,22 +137,28 @@ struct Piece {
 
 void ParseRow(const CsvText& csv, const Layout& layout, Index line, Cells cells, Piece& piece) {
   if (std::ssize(cells) > layout.width) {
-    throw InputError("{}, line {}: has {} cells, and other rows have {}. Give every row the same columns.", csv.name,
-                     line, cells.size(), layout.width);
+    throw InputError("{}, line {}: has {} cells, and other rows have {}. Give every row the same columns.",
+                     csv.name, line, cells.size(), layout.width);
   }
-  const auto cell = [&](Index column) { return column < std::ssize(cells) ? cells[column] : std::string_view(); };
+  const auto cell = [&](Index column) {
+    return column < std::ssize(cells) ? cells[column] : std::string_view();
+  };
   for (const Index column : layout.features) {
     const auto value = static_cast<float>(ParseNumber(cell(column), layout.decimal_mark).value_or(NAN));
     if (!std::isfinite(value)) {
-      const std::string heading = layout.header[column].empty() ? "" : " (" + Quote(layout.header[column]) + ")";
-      throw InputError("{}, line {}, column {}{}: {} is not a finite number like 1234{}5. Correct it, or remove the row or column.",
-                       csv.name, line, column + 1, heading, cell(column).empty() ? "an empty cell" : Quote(cell(column)),
-                       layout.decimal_mark);
+      const std::string heading =
+          layout.header[column].empty() ? "" : " (" + Quote(layout.header[column]) + ")";
+      throw InputError(
+          "{}, line {}, column {}{}: {} is not a finite number like 1234{}5. Correct it, or remove the row "
+          "or column.",
+          csv.name, line, column + 1, heading, cell(column).empty() ? "an empty cell" : Quote(cell(column)),
+          layout.decimal_mark);
     }
     piece.values.push_back(value);
   }
   if (!layout.id_column) return;
-  if (cell(*layout.id_column).empty()) throw InputError("{}, line {}: the id is empty. Give every row one.", csv.name, line);
+  if (cell(*layout.id_column).empty())
+    throw InputError("{}, line {}: the id is empty. Give every row one.", csv.name, line);
   piece.ids.emplace_back(cell(*layout.id_column));
 }
 
@@ -153,7 +179,8 @@ Piece ParsePiece(const CsvText& csv, const Layout& layout) {
 FeatureMatrix ReadDelimitedMatrix(const InputFile& file, Progress& progress) {
   std::string text = ReadText(file);
   const Layout layout = FindLayout({.name = file.name(), .text = text}, progress);
-  const std::vector<CsvText> texts = CutIntoPieces({.name = file.name(), .text = text, .delimiter = layout.delimiter});
+  const std::vector<CsvText> texts =
+      CutIntoPieces({.name = file.name(), .text = text, .delimiter = layout.delimiter});
   std::vector<Piece> pieces(texts.size());
   progress.Begin("Reading the matrix", std::ssize(texts));
   ParallelEach(std::ssize(texts), [&](Index i) {

@@ -97,7 +97,8 @@ void InputFile::Gunzip() {
       std::size_t in = 0;
       std::size_t out = 0;
       result = libdeflate_gzip_decompress_ex(decoder.get(), bytes + read, size_ - read,
-                                             static_cast<char*>(plain.get()) + written, capacity - written, &in, &out);
+                                             static_cast<char*>(plain.get()) + written, capacity - written,
+                                             &in, &out);
       read += static_cast<Index>(in);
       written += static_cast<Index>(out);
     }

@@ -14,16 +14,22 @@ namespace fs = std::filesystem;
 
 // Each list has a blank on both sides of every word.
 constexpr std::string_view kImages =
-    " .jpg .jpeg .jpe .jfif .png .tif .tiff .webp .gif .bmp .heic .heif .hif .avif .jxl .jp2 .j2k .pbm .pgm .ppm .pnm"
+    " .jpg .jpeg .jpe .jfif .png .tif .tiff .webp .gif .bmp .heic .heif .hif .avif .jxl .jp2 .j2k .pbm .pgm "
+    ".ppm .pnm"
     " .pfm ";
 constexpr std::string_view kRaw =
-    " .3fr .arw .cr2 .cr3 .crw .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 .srf"
+    " .3fr .arw .cr2 .cr3 .crw .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl "
+    ".sr2 .srf"
     " .srw .x3f ";
-constexpr std::string_view kVideos = " .mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .mts .m2ts .wmv .asf .flv .3gp .ogv ";
+constexpr std::string_view kVideos =
+    " .mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .mts .m2ts .wmv .asf .flv .3gp .ogv ";
 constexpr std::string_view kOtherPictures = " .psd .dcm .svg .pdf .exr .fits .czi .nd2 .lif .tga .xcf .eps ";
-constexpr std::string_view kNotPictures = " .txt .csv .tsv .json .xml .xmp .html .md .yaml .yml .npy .fewsight .thm ";
+constexpr std::string_view kNotPictures =
+    " .txt .csv .tsv .json .xml .xmp .html .md .yaml .yml .npy .fewsight .thm ";
 
-bool Lists(std::string_view list, const std::string& word) { return list.find(" " + word + " ") != std::string_view::npos; }
+bool Lists(std::string_view list, const std::string& word) {
+  return list.find(" " + word + " ") != std::string_view::npos;
+}
 
 bool IsHidden(const std::string& name) {
   return name.starts_with('.') || name == "__MACOSX" || name == "@eaDir" || name == "#recycle" ||
@@ -45,7 +51,8 @@ void AddFile(const Path& path, std::string id, Listing& listing) {
   } else if (Lists(kImages, extension) || (!Lists(kNotPictures, extension) && HoldsAnImage(path))) {
     listing.images.push_back({std::move(id), path});
   } else if (Lists(kOtherPictures, extension)) {
-    listing.skipped.push_back({std::move(id), "a format that cannot be read; convert it to JPEG, PNG or TIFF"});
+    listing.skipped.push_back(
+        {std::move(id), "a format that cannot be read; convert it to JPEG, PNG or TIFF"});
   } else {
     ++listing.others;
   }
@@ -67,7 +74,8 @@ Listing ListImages(const Path& root, Progress& progress) {
     const auto [linked, prefix, folder] = waiting.extract(waiting.begin()).value();
     std::error_code error;
     if (!entered.insert(fs::canonical(folder, error)).second && !error) continue;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
       const std::string name = entry->path().filename().string();
       if (IsHidden(name)) continue;
       std::error_code broken_link;  // It is listed as a file, and fails with a reason when it is read.
@@ -79,7 +87,8 @@ Listing ListImages(const Path& root, Progress& progress) {
       }
     }
     if (error) {
-      listing.skipped.push_back({prefix.empty() ? "./" : prefix, fmt::format("the folder cannot be read: {}", error.message())});
+      listing.skipped.push_back(
+          {prefix.empty() ? "./" : prefix, fmt::format("the folder cannot be read: {}", error.message())});
     }
   }
   std::ranges::sort(listing.images, NaturalLess, &ListedFile::id);

@@ -21,8 +21,8 @@ struct Listing {
   Index others = 0;                // Files that are not pictures: tables, sidecars, notes.
 };
 
-// Searches a folder recursively, following links but entering no folder twice; or lists one file. Hidden entries
-// and the housekeeping folders of operating systems are passed over.
+// Searches a folder recursively, following links but entering no folder twice; or lists one file. Hidden
+// entries and the housekeeping folders of operating systems are passed over.
 Listing ListImages(const Path& root, Progress& progress);
 
 }  // namespace fewsight

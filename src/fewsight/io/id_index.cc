@@ -10,7 +10,7 @@ namespace {
 
 // Starts with "/", so that a suffix of it is made of whole parts.
 std::string Plain(std::string_view id) {
-  std::string plain = "/" + Fold(Trim(id));
+  std::string plain = fmt::format("/{}", Fold(Trim(id)));
   std::ranges::replace(plain, '\\', '/');
   return Path(plain).lexically_normal().string();
 }
@@ -23,8 +23,8 @@ void RequireDifferentIds(std::span<const std::string> ids, const Path& path) {
   std::unordered_map<std::string_view, Index> rows(ids.size());
   for (Index row = 0; row < std::ssize(ids); ++row) {
     if (const auto [first, fresh] = rows.emplace(ids[row], row); !fresh) {
-      throw InputError("{}: items {} and {} both have the id {}. Give each its own.", path.string(), first->second + 1,
-                       row + 1, Quote(ids[row]));
+      throw InputError("{}: items {} and {} both have the id {}. Give each its own.", path.string(),
+                       first->second + 1, row + 1, Quote(ids[row]));
     }
   }
 }
@@ -33,7 +33,8 @@ IdIndex::IdIndex(std::span<const std::string> ids, Path source, bool numbered)
     : ids_(ids),
       source_(std::move(source)),
       numbered_(numbered),
-      folder_(Plain((std::filesystem::absolute(source_) / "").lexically_normal().parent_path().filename().string())) {
+      folder_(Plain(
+          (std::filesystem::absolute(source_) / "").lexically_normal().parent_path().filename().string())) {
   if (numbered) return;
   exact_.reserve(ids.size());
   for (Index i = 0; i < std::ssize(ids); ++i) exact_.emplace(ids[i], i);
@@ -72,8 +73,9 @@ Index IdIndex::Find(std::string_view typed, std::string_view place) const {
   const std::vector<Index> matches = Matches(typed);
   if (matches.size() == 1) return matches[0];
   if (matches.size() > 1) {
-    throw InputError("{}: {} fits {} items in {}, such as {} and {}. Write its whole id.", place, Quote(typed),
-                     matches.size(), source_.string(), Quote(ids_[matches[0]]), Quote(ids_[matches[1]]));
+    throw InputError("{}: {} fits {} items in {}, such as {} and {}. Write its whole id.", place,
+                     Quote(typed), matches.size(), source_.string(), Quote(ids_[matches[0]]),
+                     Quote(ids_[matches[1]]));
   }
   std::string hint = fmt::format("Its ids are like {}. Correct or remove the row.", Quote(ids_[0]));
   if (numbered_) {

@@ -14,12 +14,12 @@ namespace fewsight {
 // Throws, naming `path`, if an id occurs twice.
 void RequireDifferentIds(std::span<const std::string> ids, const Path& path);
 
-// Accepts other letter cases, accents written either way, backslashes, a path's last parts, a name without its
-// extension, and a longer path that leads through the collection's folder, wherever only one item fits.
+// Accepts other letter cases, accents written either way, backslashes, a path's last parts, a name without
+// its extension, and a longer path that leads through the collection's folder, wherever only one item fits.
 class IdIndex {
  public:
-  // `ids` must outlive the index. `source` is the file or folder that they come from. If they are `numbered`, they
-  // are the row numbers.
+  // `ids` must outlive the index. `source` is the file or folder that they come from. If they are `numbered`,
+  // they are the row numbers.
   IdIndex(std::span<const std::string> ids, Path source, bool numbered = false);
 
   // Every item that fits equally well.
@@ -32,7 +32,7 @@ class IdIndex {
   std::span<const std::string> ids_;
   Path source_;
   bool numbered_;
-  std::string folder_;                                   // The name of `source`, folded.
+  std::string folder_;  // The name of `source`, folded.
   std::unordered_map<std::string_view, Index> exact_;
   mutable std::unordered_multimap<std::string, Index> by_stem_;  // Made at the first id that is not exact.
 };

@@ -23,24 +23,17 @@ struct Format {
   const char* loader;
 };
 
-// Naming the loader keeps files away from those that we do not want, such as PDF, SVG and most of ImageMagick.
+// Naming the loader keeps files away from those that we do not want, such as PDF, SVG and most of
+// ImageMagick.
 constexpr Format kFormats[] = {
-    {0, "\xff\xd8\xff", "JPEG", "jpegload_source"},
-    {0, "\x89PNG", "PNG", "pngload_source"},
-    {0, "II*\0"sv, "TIFF", "tiffload_source"},
-    {0, "MM\0*"sv, "TIFF", "tiffload_source"},
-    {0, "II+\0"sv, "TIFF", "tiffload_source"},
-    {0, "MM\0+"sv, "TIFF", "tiffload_source"},
-    {8, "WEBP", "WebP", "webpload_source"},
-    {0, "GIF8", "GIF", "gifload_source"},
-    {4, "ftyphe", "HEIC", "heifload_source"},
-    {4, "ftypmif1", "HEIC", "heifload_source"},
-    {4, "ftypmsf1", "HEIC", "heifload_source"},
-    {4, "ftypavi", "AVIF", "heifload_source"},
-    {0, "\xff\x0a", "JPEG XL", "jxlload_source"},
-    {4, "JXL ", "JPEG XL", "jxlload_source"},
-    {4, "jP  ", "JPEG 2000", "jp2kload_source"},
-    {0, "\xff\x4f\xff\x51", "JPEG 2000", "jp2kload_source"},
+    {0, "\xff\xd8\xff", "JPEG", "jpegload_source"}, {0, "\x89PNG", "PNG", "pngload_source"},
+    {0, "II*\0"sv, "TIFF", "tiffload_source"},      {0, "MM\0*"sv, "TIFF", "tiffload_source"},
+    {0, "II+\0"sv, "TIFF", "tiffload_source"},      {0, "MM\0+"sv, "TIFF", "tiffload_source"},
+    {8, "WEBP", "WebP", "webpload_source"},         {0, "GIF8", "GIF", "gifload_source"},
+    {4, "ftyphe", "HEIC", "heifload_source"},       {4, "ftypmif1", "HEIC", "heifload_source"},
+    {4, "ftypmsf1", "HEIC", "heifload_source"},     {4, "ftypavi", "AVIF", "heifload_source"},
+    {0, "\xff\x0a", "JPEG XL", "jxlload_source"},   {4, "JXL ", "JPEG XL", "jxlload_source"},
+    {4, "jP  ", "JPEG 2000", "jp2kload_source"},    {0, "\xff\x4f\xff\x51", "JPEG 2000", "jp2kload_source"},
 };
 constexpr Format kNetpbm = {0, "P", "Netpbm", "ppmload_source"};
 constexpr Format kBmp = {0, "BM", "BMP", "magickload"};
@@ -51,7 +44,8 @@ const Format* FindFormat(std::string_view head) {
     if (head.substr(format.offset).starts_with(format.magic)) return &format;
   }
   if (head.starts_with(kBmp.magic) && head.substr(6, 4) == "\0\0\0\0"sv) return &kBmp;
-  const bool netpbm = head.starts_with(kNetpbm.magic) && "123456Ff"sv.find(head[1]) != std::string_view::npos &&
+  const bool netpbm = head.starts_with(kNetpbm.magic) &&
+                      "123456Ff"sv.find(head[1]) != std::string_view::npos &&
                       " \t\r\n"sv.find(head[2]) != std::string_view::npos;
   return netpbm ? &kNetpbm : nullptr;
 }
@@ -62,7 +56,8 @@ void StartVips() {
     if (VIPS_INIT("fewsight") != 0) throw SystemError("libvips did not start: {}", vips_error_buffer());
     vips_concurrency_set(1);  // Our own threads take an image each.
     vips_cache_set_max(0);
-    g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
+    g_log_set_handler(
+        "VIPS", G_LOG_LEVEL_WARNING, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
   });
 }
 
@@ -81,12 +76,14 @@ class Pipeline {
     }
     if (head.empty()) throw InputError("the file is empty; copy it again");
     format_ = FindFormat(head);
-    if (format_ == nullptr) throw InputError("not an image in a format that can be read; convert it to JPEG, PNG or TIFF");
+    if (format_ == nullptr)
+      throw InputError("not an image in a format that can be read; convert it to JPEG, PNG or TIFF");
     if (format_ != &kBmp) source_.reset(vips_source_new_from_file(path.c_str()));
     Load();
     if (Index{get()->Xsize} * get()->Ysize > limits::kImagePixels) {
-      throw InputError("its header claims {} x {} pixels, past the limit of {}; cut it into tiles if that is true",
-                       get()->Xsize, get()->Ysize, limits::kImagePixels);
+      throw InputError(
+          "its header claims {} x {} pixels, past the limit of {}; cut it into tiles if that is true",
+          get()->Xsize, get()->Ysize, limits::kImagePixels);
     }
   }
 
@@ -108,7 +105,8 @@ class Pipeline {
 
   // JPEG can skip most of its work for a half, a quarter or an eighth of the size.
   void ShrinkOnLoad(int factor) {
-    if (format_->name == "JPEG" && factor >= 2) Load("shrink", std::bit_floor(std::min(unsigned(factor), 8U)));
+    if (format_->name == "JPEG" && factor >= 2)
+      Load("shrink", std::bit_floor(std::min(unsigned(factor), 8U)));
   }
 
   void Fetch() {
@@ -121,8 +119,8 @@ class Pipeline {
   void Load(Arguments... arguments) {
     VipsImage* image = nullptr;
     const void* const from = source_ ? static_cast<const void*>(source_.get()) : path_.c_str();
-    if (vips_call(format_->loader, from, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_ERROR,
-                  arguments..., nullptr) != 0) {
+    if (vips_call(format_->loader, from, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on",
+                  VIPS_FAIL_ON_ERROR, arguments..., nullptr) != 0) {
       throw Damaged();
     }
     image_.reset(image);
@@ -149,13 +147,15 @@ DeepRange RangeOfType(VipsBandFormat format) {
 
 void ConvertToSrgb(Pipeline& pipeline) {
   const VipsInterpretation space = pipeline.get()->Type;
-  const bool profiled = vips_image_get_typeof(pipeline.get(), VIPS_META_ICC_NAME) != 0 && pipeline.get()->Bands >= 3 &&
+  const bool profiled = vips_image_get_typeof(pipeline.get(), VIPS_META_ICC_NAME) != 0 &&
+                        pipeline.get()->Bands >= 3 &&
                         (!IsDeep(pipeline.get()) || space == VIPS_INTERPRETATION_RGB16);
-  if (profiled && pipeline.TryApply(vips_icc_transform, "srgb", "embedded", TRUE, "depth", IsDeep(pipeline.get()) ? 16 : 8)) {
+  if (profiled && pipeline.TryApply(vips_icc_transform, "srgb", "embedded", TRUE, "depth",
+                                    IsDeep(pipeline.get()) ? 16 : 8)) {
     return;
   }
-  if (space == VIPS_INTERPRETATION_CMYK || space == VIPS_INTERPRETATION_LAB || space == VIPS_INTERPRETATION_LABQ ||
-      space == VIPS_INTERPRETATION_LABS) {
+  if (space == VIPS_INTERPRETATION_CMYK || space == VIPS_INTERPRETATION_LAB ||
+      space == VIPS_INTERPRETATION_LABQ || space == VIPS_INTERPRETATION_LABS) {
     pipeline.Apply(vips_colourspace, VIPS_INTERPRETATION_sRGB);
   }
 }
@@ -193,7 +193,8 @@ Image ToPlanes(VipsImage* stored, DeepRange range) {
   for (int channel = 0; channel < channels; ++channel) {
     for (Index y = 0; y < image.shape.height; ++y) {
       const Sample* const row = corner + y * down + channel;
-      for (Index x = 0; x < image.shape.width; ++x) *out++ = (static_cast<float>(row[x * across]) - black) * gain;
+      for (Index x = 0; x < image.shape.width; ++x)
+        *out++ = (static_cast<float>(row[x * across]) - black) * gain;
     }
   }
   return image;
@@ -213,12 +214,15 @@ ImageHeader ReadImageHeader(const Path& path) {
 Image DecodeImage(const Path& path, const DecodeOptions& options) {
   Pipeline pipeline(path);
   const auto spare = [&] {
-    return options.least_side > 0 ? std::min(pipeline.get()->Xsize, pipeline.get()->Ysize) / options.least_side : 1;
+    return options.least_side > 0
+               ? std::min(pipeline.get()->Xsize, pipeline.get()->Ysize) / options.least_side
+               : 1;
   };
   pipeline.ShrinkOnLoad(spare());
   FlattenOnWhite(pipeline);
   // Averaging whole blocks aliases, so it leaves the last halving to the caller's better filter.
-  if (const double factor = spare() / 2; factor >= 2) pipeline.Apply(vips_shrink, factor, factor);  // NOLINT(bugprone-integer-division)
+  if (const double factor = spare() / 2; factor >= 2)
+    pipeline.Apply(vips_shrink, factor, factor);  // NOLINT(bugprone-integer-division)
   ConvertToSrgb(pipeline);
 
   if (!IsDeep(pipeline.get())) {
@@ -251,7 +255,8 @@ std::string JpegDataUri(const Image& image) {
     throw SystemError("A picture for the report could not be encoded: {}", vips_error_buffer());
   }
   const std::unique_ptr<void, void (*)(void*)> owner(bytes, g_free);
-  const std::unique_ptr<char, void (*)(void*)> text(g_base64_encode(static_cast<const guchar*>(bytes), size), g_free);
+  const std::unique_ptr<char, void (*)(void*)> text(g_base64_encode(static_cast<const guchar*>(bytes), size),
+                                                    g_free);
   return std::string("data:image/jpeg;base64,") + text.get();
 }
 

@@ -25,7 +25,8 @@ struct DecodeOptions {
 // Whether the first 16 bytes of a file are those of a format that DecodeImage reads.
 bool StartsAnImage(std::string_view head);
 
-// The content decides the format, not the name. An error's message is a reason for skipped.csv, without the path.
+// The content decides the format, not the name. An error's message is a reason for skipped.csv, without the
+// path.
 ImageHeader ReadImageHeader(const Path& path);
 
 // The picture that a person sees: upright, in sRGB or grey, on white, and the first page or frame.

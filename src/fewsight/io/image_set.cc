@@ -25,7 +25,8 @@ bool IsColoured(const Image& image) {
   return colour > 0.005 * light;
 }
 
-// Images that fill the range of their type keep it. Others, such as 12 bits in 16, get the range that they use.
+// Images that fill the range of their type keep it. Others, such as 12 bits in 16, get the range that they
+// use.
 DeepRange ChooseRange(double lowest, double highest) {
   for (const double white : {1.0, 255.0, 65535.0}) {
     if (lowest >= 0 && lowest < 0.25 * white && highest > 0.6 * white && highest <= white) return {0, white};
@@ -41,8 +42,10 @@ ImageSet::ImageSet(ArrayFile stack) : stack_(std::move(stack)) {
   channels_first_ = shape.size() == 4 && shape[3] > 4;
   if (channels_first_) std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
   if (shape.size() != 4 || shape[3] > 4 || shape[1] * shape[2] > limits::kImagePixels) {
-    throw InputError("{}: has the shape {}. A stack is images x height x width, with up to 4 channels; a matrix has 2 axes.",
-                     stack_->name(), stack_->ShapeText());
+    throw InputError(
+        "{}: has the shape {}. A stack is images x height x width, with up to 4 channels; a matrix has 2 "
+        "axes.",
+        stack_->name(), stack_->ShapeText());
   }
   stored_shape_ = {static_cast<int>(shape[2]), static_cast<int>(shape[1]), static_cast<int>(shape[3])};
 }
@@ -63,14 +66,18 @@ Image ImageSet::Decode(Index i, const DecodeOptions& options) const {
   if (channels > 1 && !channels_first_) {
     const std::vector<float> interleaved = image.pixels;
     for (int channel = 0; channel < channels; ++channel) {
-      for (Index at = 0; at < area; ++at) image.pixels[channel * area + at] = interleaved[at * channels + channel];
+      for (Index at = 0; at < area; ++at)
+        image.pixels[channel * area + at] = interleaved[at * channels + channel];
     }
   }
-  if (stack_->kind() == 'f' && !std::ranges::all_of(image.pixels, [](float value) { return std::isfinite(value); })) {
+  if (stack_->kind() == 'f' &&
+      !std::ranges::all_of(image.pixels, [](float value) { return std::isfinite(value); })) {
     throw InputError("holds NaN or infinity; replace those values");
   }
 
-  const DeepRange of_type{0, stack_->kind() == 'f' || stack_->kind() == 'b' ? 1 : stack_->value_bytes() == 2 ? 65535.0 : 255};
+  const DeepRange of_type{0, stack_->kind() == 'f' || stack_->kind() == 'b' ? 1
+                             : stack_->value_bytes() == 2                   ? 65535.0
+                                                                            : 255};
   const DeepRange range = header.deep ? options.deep_range.value_or(of_type) : of_type;
   const auto black = static_cast<float>(range.black);
   const auto gain = static_cast<float>(1 / (range.white - range.black));
@@ -118,8 +125,11 @@ ImageSurvey SurveyImages(const ImageSet& images, Progress& progress) {
     std::ranges::nth_element(seen, middle, {}, [&](const Seen& image) { return image.shape.*side; });
     return middle->shape.*side;
   };
-  const auto count = [&](bool coloured) { return std::ranges::count(seen, std::optional(coloured), &Seen::coloured); };
-  ImageSurvey survey{.median = {median(&ImageShape::width), median(&ImageShape::height), 10 * count(true) > count(false) ? 3 : 1}};
+  const auto count = [&](bool coloured) {
+    return std::ranges::count(seen, std::optional(coloured), &Seen::coloured);
+  };
+  ImageSurvey survey{.median = {median(&ImageShape::width), median(&ImageShape::height),
+                                10 * count(true) > count(false) ? 3 : 1}};
 
   float lowest = std::numeric_limits<float>::infinity();
   float highest = -lowest;

@@ -19,7 +19,8 @@ std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index) {
   const std::optional<Index> guess = table.Find("guess");
   const std::vector<Index> candidates = table.FindAll(kIdColumn);
   const auto known = [&](Index column) {
-    return std::ranges::count_if(table.rows, [&](const Record& row) { return !index.Matches(row[column]).empty(); });
+    return std::ranges::count_if(table.rows,
+                                 [&](const Record& row) { return !index.Matches(row[column]).empty(); });
   };
   const Index id = candidates.size() == 1 ? candidates[0] : std::ranges::max(candidates, {}, known);
 
@@ -27,25 +28,30 @@ std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index) {
   for (const Record& row : table.rows) {
     if (row[label].empty() || (guess && row[*guess] == row[label])) continue;
     if (row[id].empty()) {
-      throw InputError("{}: the label {} has no id. Fill it in, or remove the row.", table.Place(row), Quote(row[label]));
+      throw InputError("{}: the label {} has no id. Fill it in, or remove the row.", table.Place(row),
+                       Quote(row[label]));
     }
     labels.push_back({std::string(row[id]), std::string(row[label]), table.Place(row)});
   }
   return labels;
 }
 
-std::vector<Label> ReadLabelVector(const ArrayFile& array, std::span<const std::string> row_ids, Progress& progress) {
+std::vector<Label> ReadLabelVector(const ArrayFile& array, std::span<const std::string> row_ids,
+                                   Progress& progress) {
   const std::vector<Index>& shape = array.shape();
   if (shape.empty() || shape.size() > 2 || (shape.size() == 2 && shape[1] != 1)) {
-    throw InputError("{}: has the shape {}. A label vector has one value for each item.", array.name(), array.ShapeText());
+    throw InputError("{}: has the shape {}. A label vector has one value for each item.", array.name(),
+                     array.ShapeText());
   }
   if (shape[0] != std::ssize(row_ids)) {
-    throw InputError("{}: has {} labels, and there are {} items. Give one for each (-1 for none), or a table id,label.",
-                     array.name(), shape[0], row_ids.size());
+    throw InputError(
+        "{}: has {} labels, and there are {} items. Give one for each (-1 for none), or a table id,label.",
+        array.name(), shape[0], row_ids.size());
   }
   const std::vector<std::string> values = array.ReadStrings();
   // As in scikit-learn, -1 is "no label", but for two classes that are -1 and 1.
-  const bool signs = std::ranges::all_of(values, [](const std::string& v) { return v == "1" || v == "-1" || v.empty(); });
+  const bool signs =
+      std::ranges::all_of(values, [](const std::string& v) { return v == "1" || v == "-1" || v.empty(); });
   if (const Index none = std::ranges::count(values, "-1"); none > 0 && !signs) {
     progress.Note(fmt::format("{}: {} entries are -1, which means no label.", array.name(), none));
   }
@@ -65,10 +71,13 @@ std::vector<Label> ReadClassFolders(const Path& root, Progress& progress) {
   std::vector<Label> labels;
   for (const ListedFile& image : listing.images) {
     const std::size_t slash = image.id.find('/');
-    if (slash != std::string::npos) labels.push_back({image.id, image.id.substr(0, slash), image.path.string(), image.path});
+    if (slash != std::string::npos)
+      labels.push_back({image.id, image.id.substr(0, slash), image.path.string(), image.path});
   }
   if (labels.empty()) {
-    throw InputError("{}: has no subfolder with images. Put the examples of each class in a folder named after it.", root.string());
+    throw InputError(
+        "{}: has no subfolder with images. Put the examples of each class in a folder named after it.",
+        root.string());
   }
   return labels;
 }
@@ -97,7 +106,8 @@ class ExampleFinder {
     if (error) return std::nullopt;
     for (const Index i : candidates) {
       const Path& file = *images_.file(i);
-      if (std::filesystem::file_size(file, error) == size && ReadHead(file, size) == ReadHead(example, size)) return i;
+      if (std::filesystem::file_size(file, error) == size && ReadHead(file, size) == ReadHead(example, size))
+        return i;
     }
     return std::nullopt;
   }
@@ -113,7 +123,8 @@ void NoteSimilarClasses(const std::map<Index, std::string>& labels, Progress& pr
   std::map<std::string, std::string_view> folded;
   for (const std::string_view name : classes) {
     if (const auto [other, fresh] = folded.emplace(Fold(name), name); !fresh) {
-      progress.Note(fmt::format("{} and {} are two classes. If they are one, spell them alike.", Quote(other->second), Quote(name)));
+      progress.Note(fmt::format("{} and {} are two classes. If they are one, spell them alike.",
+                                Quote(other->second), Quote(name)));
     }
   }
 }
@@ -142,14 +153,16 @@ std::map<Index, std::string> LabelsByItem::Names() const {
   return names;
 }
 
-std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collection& collection, Progress& progress) {
+std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collection& collection,
+                                          Progress& progress) {
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   std::optional<ExampleFinder> finder;
   const auto locate = [&](const Label& label) {
     if (label.example.empty() || !collection.has_images()) {
       const auto skipped = std::ranges::find(collection.skipped, label.id, &Skipped::id);
       if (skipped == collection.skipped.end()) return index.Find(label.id, label.place);
-      throw InputError("{}: {} cannot be used: {}. Do that, or remove the row.", label.place, Quote(label.id), skipped->reason);
+      throw InputError("{}: {} cannot be used: {}. Do that, or remove the row.", label.place, Quote(label.id),
+                       skipped->reason);
     }
     if (!finder) finder.emplace(collection.images);
     if (const std::optional<Index> item = finder->Find(label.example)) return *item;
@@ -159,7 +172,8 @@ std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collectio
 
   LabelsByItem found;
   for (const Path& path : paths) {
-    for (const Label& label : ReadLabels(path, index, collection.ids, progress)) found.Add(locate(label), label);
+    for (const Label& label : ReadLabels(path, index, collection.ids, progress))
+      found.Add(locate(label), label);
   }
   std::map<Index, std::string> labels = found.Names();
   NoteSimilarClasses(labels, progress);

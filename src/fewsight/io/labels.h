@@ -19,9 +19,9 @@ struct Label {
   Path example;       // The file, if the label comes from a class folder.
 };
 
-// The labels in a table, in a vector, or in a folder with a subfolder for each class. Empty labels, and rows that
-// only repeat their guess, are left out. If several columns could hold the id, the one that `index` knows is used.
-// Entry i of a vector is about row_ids[i].
+// The labels in a table, in a vector, or in a folder with a subfolder for each class. Empty labels, and rows
+// that only repeat their guess, are left out. If several columns could hold the id, the one that `index`
+// knows is used. Entry i of a vector is about row_ids[i].
 std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
                               Progress& progress);
 
@@ -37,6 +37,7 @@ class LabelsByItem {
 
 // The label of each labelled item, by its position. Examples that are not in the collection are added to its
 // images, behind the items and without an id.
-std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collection& collection, Progress& progress);
+std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collection& collection,
+                                          Progress& progress);
 
 }  // namespace fewsight

@@ -22,7 +22,8 @@ struct ModelArrays {
   // These throw if the array is missing or has another shape.
   const Matrix& Get(const std::string& name, Index rows, Index cols) const {
     const auto found = by_name.find(name);
-    if (found == by_name.end() || (rows != kAny && found->second.rows() != rows) || (cols != kAny && found->second.cols() != cols)) {
+    if (found == by_name.end() || (rows != kAny && found->second.rows() != rows) ||
+        (cols != kAny && found->second.cols() != cols)) {
       throw InputError("the array {} is missing or has the wrong shape", name);
     }
     return found->second;

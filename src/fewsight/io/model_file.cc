@@ -18,17 +18,21 @@ constexpr const char* kManifest = "manifest.json";
 using Archive = std::unique_ptr<zip_t, void (*)(zip_t*)>;
 
 Error Damaged(const Path& path, std::string_view what) {
-  return InputError("{}: the model is cut or damaged ({}). Copy it again, or learn it again.", path.string(), what);
+  return InputError("{}: the model is cut or damaged ({}). Copy it again, or learn it again.", path.string(),
+                    what);
 }
 
 std::string ReadEntry(zip_t* archive, const zip_stat_t& entry, const Path& path) {
   constexpr std::uint64_t kBestRatio = 1032;  // Of deflate.
-  if (entry.size / kBestRatio > std::filesystem::file_size(path)) throw Damaged(path, "an entry claims a false size");
+  if (entry.size / kBestRatio > std::filesystem::file_size(path))
+    throw Damaged(path, "an entry claims a false size");
   RequireMemory(3.0 * static_cast<double>(entry.size), path.string() + ", unpacked,");
-  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive, entry.index, 0), zip_fclose);
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive, entry.index, 0),
+                                                               zip_fclose);
   std::string bytes(entry.size, '\0');
   char beyond = 0;  // libzip compares the checksum when a read meets the end.
-  if (!file || zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) || zip_fread(file.get(), &beyond, 1) != 0) {
+  if (!file || zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) ||
+      zip_fread(file.get(), &beyond, 1) != 0) {
     throw Damaged(path, Quote(entry.name) + " does not unpack");
   }
   return bytes;
@@ -41,11 +45,14 @@ nlohmann::json ReadManifest(zip_t* archive, const Path& path) {
     manifest = nlohmann::json::parse(ReadEntry(archive, entry, path), nullptr, /*allow_exceptions=*/false);
   }
   if (!manifest.is_object() || !manifest["format"].is_number_integer()) {
-    throw InputError("{}: is a zip file, but has no fewsight manifest. Give the model.fewsight that a job wrote.", path.string());
+    throw InputError(
+        "{}: is a zip file, but has no fewsight manifest. Give the model.fewsight that a job wrote.",
+        path.string());
   }
   if (manifest["format"] > kModelFormat) {
-    throw InputError("{}: has model format {}, from a newer fewsight; this one reads up to format {}. Upgrade fewsight.",
-                     path.string(), manifest["format"].dump(), kModelFormat);
+    throw InputError(
+        "{}: has model format {}, from a newer fewsight; this one reads up to format {}. Upgrade fewsight.",
+        path.string(), manifest["format"].dump(), kModelFormat);
   }
   return manifest;
 }
@@ -56,21 +63,25 @@ std::string EncodeModelFile(const ModelFile& model) {
   nlohmann::json manifest = model.manifest;
   manifest["format"] = kModelFormat;
   std::deque<std::pair<std::string, std::string>> entries = {{kManifest, manifest.dump(1) + "\n"}};
-  for (const auto& [name, array] : model.arrays.by_name) entries.emplace_back(name + ".npy", NpyHeader(array).append(NpyValues(array)));
+  for (const auto& [name, array] : model.arrays.by_name)
+    entries.emplace_back(name + ".npy", NpyHeader(array).append(NpyValues(array)));
 
-  const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> memory(zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
+  const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> memory(
+      zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
   zip_source_keep(memory.get());  // The archive takes one reference.
   zip_t* const archive = zip_open_from_source(memory.get(), ZIP_TRUNCATE, nullptr);
   std::tm day{.tm_hour = 12, .tm_mday = 1, .tm_year = 100, .tm_isdst = -1};  // A zip holds local time.
   const std::time_t fixed_time = std::mktime(&day);
   for (const auto& [name, bytes] : entries) {
-    const zip_int64_t index = zip_file_add(archive, name.c_str(), zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
+    const zip_int64_t index =
+        zip_file_add(archive, name.c_str(), zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
     zip_set_file_compression(archive, index, ZIP_CM_STORE, 0);
     zip_file_set_mtime(archive, index, fixed_time, 0);
   }
   const bool whole = zip_get_num_entries(archive, 0) == std::ssize(entries);
   zip_stat_t packed;
-  if (zip_close(archive) != 0 || !whole || zip_source_stat(memory.get(), &packed) != 0 || zip_source_open(memory.get()) != 0) {
+  if (zip_close(archive) != 0 || !whole || zip_source_stat(memory.get(), &packed) != 0 ||
+      zip_source_open(memory.get()) != 0) {
     throw SystemError("The model could not be packed.");
   }
   std::string bytes(packed.size, '\0');
@@ -82,8 +93,8 @@ std::string EncodeModelFile(const ModelFile& model) {
 ModelFile ReadModelFile(const Path& path) {
   const std::string head = InputFile(path).Head(40);
   if (!head.starts_with("PK")) {
-    throw InputError("{}: is not a fewsight model; it {}. Give the model.fewsight that a job wrote.", path.string(),
-                     head.empty() ? "is empty" : "starts with " + Quote(head));
+    throw InputError("{}: is not a fewsight model; it {}. Give the model.fewsight that a job wrote.",
+                     path.string(), head.empty() ? "is empty" : "starts with " + Quote(head));
   }
   const Archive archive(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
   if (!archive) throw Damaged(path, "its zip directory is missing");
@@ -94,7 +105,9 @@ ModelFile ReadModelFile(const Path& path) {
     if (zip_stat_index(archive.get(), i, 0, &entry) != 0) throw Damaged(path, "an entry cannot be found");
     const std::string_view name = entry.name;
     if (!name.ends_with(".npy")) continue;
-    Matrix array = ArrayFile(InputFile(fmt::format("{}, {}", path.string(), name), ReadEntry(archive.get(), entry, path))).ReadMatrix();
+    Matrix array = ArrayFile(InputFile(fmt::format("{}, {}", path.string(), name),
+                                       ReadEntry(archive.get(), entry, path)))
+                       .ReadMatrix();
     if (!std::ranges::all_of(array.values(), [](float value) { return std::isfinite(value); })) {
       throw Damaged(path, Quote(name) + " holds NaN or infinity");
     }

@@ -24,7 +24,8 @@ class Staging {
   explicit Staging(Path folder) : folder_(std::move(folder)) {
     fs::create_directories(folder_);
     lock_ = Descriptor(folder_, O_RDONLY | O_DIRECTORY);
-    flock(lock_.get(), LOCK_EX);  // Some network file systems have no locks; one run alone is still safe there.
+    flock(lock_.get(),
+          LOCK_EX);  // Some network file systems have no locks; one run alone is still safe there.
   }
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
@@ -66,17 +67,20 @@ nlohmann::json EarlierFiles(const Path& folder) {
 bool IsUntouched(const Path& path, const nlohmann::json& fingerprint, std::span<const Path> inputs) {
   std::error_code ignored;
   if (!fs::is_regular_file(path)) return false;
-  if (std::ranges::any_of(inputs, [&](const Path& input) { return fs::equivalent(input, path, ignored); })) return false;
+  if (std::ranges::any_of(inputs, [&](const Path& input) { return fs::equivalent(input, path, ignored); }))
+    return false;
   const std::string bytes = InputFile(path).All();
   return fingerprint == Fingerprint(std::vector<std::string_view>{bytes});
 }
 
 void MoveAside(const Path& path, Progress& progress) {
   for (int number = 1;; ++number) {
-    const Path aside = Path(path).replace_extension(fmt::format(".kept-{}{}", number, path.extension().string()));
+    const Path aside =
+        Path(path).replace_extension(fmt::format(".kept-{}{}", number, path.extension().string()));
     if (fs::exists(fs::symlink_status(aside))) continue;
     fs::rename(path, aside);
-    return progress.Note(fmt::format("The earlier {} may hold your work, so it is kept as {}.", path.filename().string(), aside.string()));
+    return progress.Note(fmt::format("The earlier {} may hold your work, so it is kept as {}.",
+                                     path.filename().string(), aside.string()));
   }
 }
 
@@ -87,10 +91,12 @@ void RequireWritableFolder(const Path& folder) {
   Path existing = fs::absolute(folder.empty() ? "." : folder);
   while (!fs::exists(existing, ignored)) existing = existing.parent_path();
   if (!fs::is_directory(existing)) {
-    throw InputError("{}: is a file, so the output cannot go into it. Give -o another path.", existing.string());
+    throw InputError("{}: is a file, so the output cannot go into it. Give -o another path.",
+                     existing.string());
   }
   if (access(existing.c_str(), W_OK | X_OK) != 0) {
-    throw InputError("{}: cannot be written to. Give -o another path, or change its permissions.", existing.string());
+    throw InputError("{}: cannot be written to. Give -o another path, or change its permissions.",
+                     existing.string());
   }
 }
 
@@ -113,8 +119,9 @@ void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, nlohmann:
   const nlohmann::json earlier = EarlierFiles(folder);
   for (const OutputFile& file : files) {
     const Path path = folder / file.name;
-    const bool ours = file.name == kRunFile ? earlier.is_object()
-                                            : earlier.contains(file.name) && IsUntouched(path, earlier[file.name], inputs);
+    const bool ours = file.name == kRunFile
+                          ? earlier.is_object()
+                          : earlier.contains(file.name) && IsUntouched(path, earlier[file.name], inputs);
     if (!ours && fs::exists(fs::symlink_status(path))) MoveAside(path, progress);
   }
   for (const auto& [name, fingerprint] : earlier.items()) {

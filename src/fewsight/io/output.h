@@ -24,7 +24,8 @@ void RequireWritableFolder(const Path& folder);
 void ReplaceFiles(const Path& folder, std::span<const OutputFile> files);
 
 // Writes the files and run.json, which is `run` with the checksum of each file. By the earlier run.json, it
-// removes that run's files. A file in the way that was edited, is not ours or is one of `inputs` is moved aside.
+// removes that run's files. A file in the way that was edited, is not ours or is one of `inputs` is moved
+// aside.
 void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, nlohmann::json run,
                     std::span<const Path> inputs, Progress& progress);
 

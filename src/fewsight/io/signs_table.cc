@@ -28,7 +28,8 @@ std::string FormatSigns(const SignsTable& table, std::span<const std::string> co
   for (Index c = 0; c < table.signs.rows(); ++c) {
     for (Index j = 0; j < table.signs.cols(); ++j) {
       if (table.signs(c, j) == 0) continue;
-      AppendCsvRow(csv, {table.classes[c], columns.empty() ? std::to_string(j) : columns[j], table.signs(c, j) > 0 ? "1" : "-1"});
+      AppendCsvRow(csv, {table.classes[c], columns.empty() ? std::to_string(j) : columns[j],
+                         table.signs(c, j) > 0 ? "1" : "-1"});
     }
   }
   return csv;
@@ -49,18 +50,23 @@ SignsTable ReadSigns(const Path& path, Index features, std::span<const std::stri
       if (const auto found = by_name.find(key); found != by_name.end()) return found->second;
     }
     if (const Index number = ParseCount(name).value_or(features); number < features) return number;
-    throw InputError("{}: there is no feature {}. Use {}a number from 0 to {}, and the --features that the signs were made with.",
-                     table.Place(row), Quote(name), columns.empty() ? "" : "a name like " + Quote(columns[0]) + " or ", features - 1);
+    throw InputError(
+        "{}: there is no feature {}. Use {}a number from 0 to {}, and the --features that the signs were "
+        "made with.",
+        table.Place(row), Quote(name), columns.empty() ? "" : "a name like " + Quote(columns[0]) + " or ",
+        features - 1);
   };
 
   std::map<std::string, std::map<Index, float>, decltype(&NaturalLess)> by_class(NaturalLess);
   for (const Record& row : table.rows) {
     if (row[class_cell].empty()) throw InputError("{}: the class is empty. Fill it in.", table.Place(row));
     const std::optional<float> sign = ParseSign(row[sign_cell]);
-    if (!sign) throw InputError("{}: the sign is {}. Write 1 or -1.", table.Place(row), Quote(row[sign_cell]));
+    if (!sign)
+      throw InputError("{}: the sign is {}. Write 1 or -1.", table.Place(row), Quote(row[sign_cell]));
     if (*sign == 0) continue;
     if (by_class[std::string(row[class_cell])].try_emplace(find_feature(row), *sign).first->second != *sign) {
-      throw InputError("{}: an earlier row gives this class and feature the other sign. Keep one.", table.Place(row));
+      throw InputError("{}: an earlier row gives this class and feature the other sign. Keep one.",
+                       table.Place(row));
     }
   }
   SignsTable result{.signs = Matrix(std::ssize(by_class), features)};

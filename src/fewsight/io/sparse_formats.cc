@@ -75,8 +75,9 @@ FeatureMatrix ReadMatrixMarket(const InputFile& file) {
   const auto says = [&](std::string_view word) { return banner.find(word) != std::string::npos; };
   const bool sparse = says("coordinate");
   if (!says("%%matrixmarket") || (!sparse && !says("array")) || says("complex")) {
-    throw InputError("{}, line 1: {} does not start a Matrix Market file of real numbers. Write it with scipy.io.mmwrite.",
-                     file.name(), Quote(banner));
+    throw InputError(
+        "{}, line 1: {} does not start a Matrix Market file of real numbers. Write it with scipy.io.mmwrite.",
+        file.name(), Quote(banner));
   }
   const bool skew = says("skew");
   const bool mirrored = says("symmetric");
@@ -127,10 +128,12 @@ FeatureMatrix ReadLibsvm(const InputFile& file) {
       if (word.starts_with("qid:")) continue;
       const std::size_t colon = word.find(':');
       if (colon == std::string_view::npos) throw lines.Fault(Quote(word) + " is not of the form index:value");
-      entries.push_back({rows, lines.Count(word.substr(0, colon), 0, limits::kColumns), lines.Value(word.substr(colon + 1))});
+      entries.push_back({rows, lines.Count(word.substr(0, colon), 0, limits::kColumns),
+                         lines.Value(word.substr(colon + 1))});
     }
   }
-  if (entries.empty()) throw InputError("{}: holds no index:value pairs, so it is not a LIBSVM matrix.", file.name());
+  if (entries.empty())
+    throw InputError("{}: holds no index:value pairs, so it is not a LIBSVM matrix.", file.name());
 
   const auto [lowest, highest] = std::ranges::minmax(entries, {}, &Entry::col);
   const Index first = std::min<Index>(lowest.col, 1);

@@ -20,7 +20,8 @@ Table ReadBelow(const CsvText& csv, Record header) {
     if (line <= table.header.line || std::ranges::equal(cells, table.header.cells)) return true;
     if (cells.size() > table.header.cells.size()) {
       throw InputError(
-          "{}, line {}: has {} cells, and the header has {}. Name the extra column, or put text that holds {} in quotes.",
+          "{}, line {}: has {} cells, and the header has {}. Name the extra column, or put text that holds "
+          "{} in quotes.",
           csv.name, line, cells.size(), table.header.cells.size(), Quote({&csv.delimiter, 1}));
     }
     table.rows.push_back({line, {cells.begin(), cells.end()}});
@@ -77,9 +78,12 @@ Table ReadTable(const InputFile& file, std::initializer_list<ColumnNames> requir
   std::string wanted;
   for (const ColumnNames names : required) wanted += fmt::format("{}{}", wanted.empty() ? "" : ",", names[0]);
   std::string_view rest = Trim(text);
-  if (rest.empty()) throw InputError("{}: is empty. It needs the header {} and rows below it.", file.name(), wanted);
-  throw InputError("{}: no header row names the columns {}; the file starts with {}. Add that header or rename the columns.",
-                   file.name(), wanted, Quote(TakeLine(rest)));
+  if (rest.empty())
+    throw InputError("{}: is empty. It needs the header {} and rows below it.", file.name(), wanted);
+  throw InputError(
+      "{}: no header row names the columns {}; the file starts with {}. Add that header or rename the "
+      "columns.",
+      file.name(), wanted, Quote(TakeLine(rest)));
 }
 
 }  // namespace fewsight

@@ -35,8 +35,8 @@ struct Table {
   std::string Place(const Record& row) const;  // As "labels.csv, line 14".
 };
 
-// The header is the first row that has all the `required` columns; it also decides the delimiter. Titles above
-// it, blank rows and repeats of it are dropped.
+// The header is the first row that has all the `required` columns; it also decides the delimiter. Titles
+// above it, blank rows and repeats of it are dropped.
 Table ReadTable(const InputFile& file, std::initializer_list<ColumnNames> required);
 
 }  // namespace fewsight

@@ -19,9 +19,10 @@ Index ValidLength(std::string_view text) {
   Index at = 0;
   while (at < std::ssize(text) && text[at] != '\0') {
     utf8proc_int32_t point = 0;
-    const Index length = IsAscii(text[at]) ? 1
-                                           : utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(&text[at]),
-                                                              std::ssize(text) - at, &point);
+    const Index length = IsAscii(text[at])
+                             ? 1
+                             : utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(&text[at]),
+                                                std::ssize(text) - at, &point);
     if (length < 0) break;
     at += length;
   }
@@ -40,11 +41,13 @@ std::string_view TakeDigits(std::string_view& text) {
 std::string ReadText(const InputFile& file) {
   std::string text = file.All();
   if (text.starts_with("PK\3\4") || text.starts_with("\xd0\xcf\x11\xe0")) {
-    throw InputError("{}: is a workbook or an archive, not text. Save the sheet as \"CSV UTF-8\".", file.name());
+    throw InputError("{}: is a workbook or an archive, not text. Save the sheet as \"CSV UTF-8\".",
+                     file.name());
   }
   if (const Index valid = ValidLength(text); valid < std::ssize(text)) {
-    throw InputError("{}, line {}: the encoding is not UTF-8. Save the file as UTF-8 (in Excel, \"CSV UTF-8\").",
-                     file.name(), 1 + std::count(text.begin(), text.begin() + valid, '\n'));
+    throw InputError(
+        "{}, line {}: the encoding is not UTF-8. Save the file as UTF-8 (in Excel, \"CSV UTF-8\").",
+        file.name(), 1 + std::count(text.begin(), text.begin() + valid, '\n'));
   }
   while (text.starts_with("\ufeff")) text.erase(0, 3);
   return text;
@@ -73,8 +76,9 @@ std::string_view Trim(std::string_view text) {
 std::string Fold(std::string_view text) {
   if (std::ranges::all_of(text, IsAscii)) return Lower(text);
   utf8proc_uint8_t* folded = nullptr;
-  const Index length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &folded,
-                                    static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
+  const Index length =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &folded,
+                   static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
   const Buffer owner(folded);
   return length < 0 ? Lower(text) : std::string(reinterpret_cast<const char*>(folded), length);
 }
@@ -98,7 +102,8 @@ std::string Quote(std::string_view text) {
 }
 
 std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line(text.begin(), std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
+  const std::string_view line(text.begin(),
+                              std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
   text.remove_prefix(line.size());
   if (text.starts_with('\r')) text.remove_prefix(1);
   if (text.starts_with('\n')) text.remove_prefix(1);
@@ -121,6 +126,8 @@ std::optional<double> ParseNumber(std::string_view text, char decimal_mark) {
   if (error != std::errc() || end != text.end()) return std::nullopt;
   return value;
 }
+
+std::optional<double> ParseTypedNumber(std::string_view text) { return ParseNumber(text, text.find(',') == std::string_view::npos ? '.' : ','); }
 
 std::optional<Index> ParseCount(std::string_view text) {
   const std::optional<double> value = ParseNumber(text);

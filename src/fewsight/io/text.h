@@ -17,7 +17,7 @@ std::string Lower(std::string_view text);        // ASCII letters only.
 std::string_view Trim(std::string_view text);    // Also of no-break and zero-width spaces.
 std::string Fold(std::string_view text);         // One form for all letter cases and ways to write an accent.
 std::string EscapeBytes(std::string_view text);  // Valid UTF-8: each stray byte becomes %XX.
-std::string Quote(std::string_view text);        // For a message: in quotes, short, without control characters.
+std::string Quote(std::string_view text);  // For a message: in quotes, short, without control characters.
 
 // Removes the first line, or the first word between blanks, from `text`, and returns it.
 std::string_view TakeLine(std::string_view& text);
@@ -25,6 +25,9 @@ std::string_view TakeWord(std::string_view& text);
 
 // Only if all of `text` is the number. "nan" and "inf" are numbers.
 std::optional<double> ParseNumber(std::string_view text, char decimal_mark = '.');
+
+// With a point or a comma as its decimal mark.
+std::optional<double> ParseTypedNumber(std::string_view text);
 
 // A whole number from 0, also when it is written as 007 or 7.0.
 std::optional<Index> ParseCount(std::string_view text);

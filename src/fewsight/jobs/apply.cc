@@ -11,27 +11,31 @@
 namespace fewsight {
 namespace {
 
-// For each of the model's features, its column in the matrix, or -1 for one that is all zeros. Where both name
-// their columns, the names decide.
+// For each of the model's features, its column in the matrix, or -1 for one that is all zeros. Where both
+// name their columns, the names decide.
 std::vector<Index> MatchColumns(const Model& model, const Collection& collection) {
   std::unordered_map<std::string, Index> by_name;
   for (Index j = 0; j < std::ssize(collection.columns); ++j) by_name.emplace(collection.columns[j], j);
-  const bool named = !model.columns.empty() && !by_name.empty() && by_name.size() == collection.columns.size();
+  const bool named =
+      !model.columns.empty() && !by_name.empty() && by_name.size() == collection.columns.size();
   for (Index j = 0; j < std::ssize(collection.columns); ++j) by_name.emplace(Fold(collection.columns[j]), j);
 
   const Index features = model.classifier.features();
   const Index width = collection.matrix.cols();
   if (!named && (collection.omits_zero_columns ? width > features : width != features)) {
-    throw InputError("{}: has {} columns, and the model was learnt on {}. Give it the same features.", collection.path.string(), width, features);
+    throw InputError("{}: has {} columns, and the model was learnt on {}. Give it the same features.",
+                     collection.path.string(), width, features);
   }
   std::vector<Index> columns(features, -1);
   for (Index j = 0; j < features; ++j) {
     if (!named) {
       if (j < width) columns[j] = j;
-    } else if (const std::string& name = model.columns[j]; by_name.contains(name) || by_name.contains(Fold(name))) {
+    } else if (const std::string& name = model.columns[j];
+               by_name.contains(name) || by_name.contains(Fold(name))) {
       columns[j] = by_name.at(by_name.contains(name) ? name : Fold(name));
     } else if (!collection.omits_zero_columns || !ParseCount(name)) {
-      throw InputError("{}: has no column {}, which the model was learnt on. Give it the same features.", collection.path.string(), Quote(name));
+      throw InputError("{}: has no column {}, which the model was learnt on. Give it the same features.",
+                       collection.path.string(), Quote(name));
     }
   }
   return columns;
@@ -39,10 +43,12 @@ std::vector<Index> MatchColumns(const Model& model, const Collection& collection
 
 void ArrangeColumns(const Model& model, Collection& collection) {
   const std::vector<Index> columns = MatchColumns(model, collection);
-  if (std::ssize(columns) == collection.matrix.cols() && std::ranges::is_sorted(columns) && columns[0] == 0) return;
+  if (std::ssize(columns) == collection.matrix.cols() && std::ranges::is_sorted(columns) && columns[0] == 0)
+    return;
   Matrix arranged = Matrix::Uninitialised(collection.size(), std::ssize(columns));
   ForEachRow(arranged, [&](Index i) {
-    std::ranges::transform(columns, arranged.row(i).begin(), [&](Index j) { return j < 0 ? 0 : collection.matrix(i, j); });
+    std::ranges::transform(columns, arranged.row(i).begin(),
+                           [&](Index j) { return j < 0 ? 0 : collection.matrix(i, j); });
   });
   collection.matrix = std::move(arranged);
 }
@@ -54,19 +60,24 @@ Run Apply(const ApplyOptions& options, Progress& progress) {
   Collection collection = OpenCollection(options.input, progress);
   const bool images = collection.has_images();
   if (images && !model.recipe) {
-    throw InputError("{}: was learnt on a matrix, and {} holds images. Give it a matrix with the same {} features.",
-                     options.model.string(), options.input.string(), model.classifier.features());
+    throw InputError(
+        "{}: was learnt on a matrix, and {} holds images. Give it a matrix with the same {} features.",
+        options.model.string(), options.input.string(), model.classifier.features());
   }
   if (!images) ArrangeColumns(model, collection);
-  if (!images && model.recipe) progress.Note(fmt::format("The matrix is taken to hold {} features.", model.recipe->name));
-  const Items items = DescribeCollection(std::move(collection), images ? model.recipe : std::nullopt, progress);
+  if (!images && model.recipe)
+    progress.Note(fmt::format("The matrix is taken to hold {} features.", model.recipe->name));
+  const Items items =
+      DescribeCollection(std::move(collection), images ? model.recipe : std::nullopt, progress);
   const Predictions predictions = model.classifier.Predict(items.features, progress);
   return {.command = "apply",
           .inputs = {{"model", options.model}, {"input", options.input}},
           .options = {{"min-confidence", fmt::to_string(options.min_confidence)}},
           .results = ListAnswers(items, model.classes, predictions, {}, options.min_confidence),
           .skipped = items.collection.skipped,
-          .report = RenderClassReport(items.AsSubject("apply"), {model.classes, predictions, items.listed, options.min_confidence}, nullptr, progress)};
+          .report = RenderClassReport(items.AsSubject("apply"),
+                                      {model.classes, predictions, items.listed, options.min_confidence},
+                                      nullptr, progress)};
 }
 
 }  // namespace fewsight

@@ -16,21 +16,28 @@ namespace {
 
 void CheckOptions(const ClassifyOptions& options) {
   if (options.labels.empty() && options.signs.empty()) {
-    throw InputError("classify needs --labels. If you have none yet, `fewsight suggest` chooses what to label.");
+    throw InputError(
+        "classify needs --labels. If you have none yet, `fewsight suggest` chooses what to label.");
   }
   const PaperOptions& paper = options.paper;
-  if (options.method != Method::kPaper && (!options.signs.empty() || paper.supervised || paper.refit || paper.flip != PaperOptions().flip)) {
-    throw InputError("--signs, --supervised, --flip and --refit belong to the published method. Add --method paper.");
+  if (options.method != Method::kPaper &&
+      (!options.signs.empty() || paper.supervised || paper.refit || paper.flip != PaperOptions().flip)) {
+    throw InputError(
+        "--signs, --supervised, --flip and --refit belong to the published method. Add --method paper.");
   }
 }
 
 void RequireTwoClasses(const std::set<std::string>& classes, const Path& source) {
   if (classes.empty()) {
-    throw InputError("{}: has no labels. Fill in its label column; a row whose label equals its guess does not count.", source.string());
+    throw InputError(
+        "{}: has no labels. Fill in its label column; a row whose label equals its guess does not count.",
+        source.string());
   }
   if (classes.size() == 1) {
-    throw InputError("{}: names only 1 class, {}, and at least 2 are needed. Label some items of another, such as \"other\".",
-                     source.string(), Quote(*classes.begin()));
+    throw InputError(
+        "{}: names only 1 class, {}, and at least 2 are needed. Label some items of another, such as "
+        "\"other\".",
+        source.string(), Quote(*classes.begin()));
   }
 }
 
@@ -43,10 +50,16 @@ Matrix AlignSigns(const SignsTable& table, const Supervision& supervision, const
     const Index given = std::ranges::find(table.classes, name) - table.classes.begin();
     if (given < table.signs.rows()) std::ranges::copy(table.signs.row(given), signs.row(c).begin());
     if (counts[c] == 0 && (paper.supervised || paper.refit)) {
-      throw InputError("--supervised and --refit need labelled items of every class, and {} has none. Label one, or leave them out.", Quote(name));
+      throw InputError(
+          "--supervised and --refit need labelled items of every class, and {} has none. Label one, or leave "
+          "them out.",
+          Quote(name));
     }
     if (given == table.signs.rows() && static_cast<Index>(counts[c]) == supervision.examples.size()) {
-      throw InputError("The signs of {} need labelled items of another class to compare with. Label one, or add its signs to the table.", Quote(name));
+      throw InputError(
+          "The signs of {} need labelled items of another class to compare with. Label one, or add its signs "
+          "to the table.",
+          Quote(name));
     }
   }
   return signs;
@@ -91,27 +104,31 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
   const auto& [classes, examples] = supervision;
   const Matrix signs = AlignSigns(given, supervision, options.paper);
   if (options.sparse > items.features.cols()) {
-    throw InputError("--sparse {} asks for more than the {} features that there are. Give a smaller number.", *options.sparse, items.features.cols());
+    throw InputError("--sparse {} asks for more than the {} features that there are. Give a smaller number.",
+                     *options.sparse, items.features.cols());
   }
 
   const Pool pool = BuildPool(items.features, options.seed, progress);
   PaperOptions paper = options.paper;
   paper.k = options.sparse;
-  Learnt learnt = options.method == Method::kPaper ? LearnByPaper(items.features, pool, examples, signs, paper, progress)
-                                                   : LearnByDefault(items.features, pool, examples, options.sparse, progress);
+  Learnt learnt = options.method == Method::kPaper
+                      ? LearnByPaper(items.features, pool, examples, signs, paper, progress)
+                      : LearnByDefault(items.features, pool, examples, options.sparse, progress);
 
   Run run = StartRun(options, items);
   run.results = ListAnswers(items, classes, learnt.predictions, examples, options.min_confidence);
   const auto places = items.recipe ? items.recipe->Places() : std::vector<std::optional<Place>>();
   const LearningFindings learning{pool, examples, learnt, places, columns};
   run.report = RenderClassReport(items.AsSubject(fmt::format("classify, {} method", run.options["method"])),
-                                 {classes, learnt.predictions, items.listed, options.min_confidence}, &learning, progress);
+                                 {classes, learnt.predictions, items.listed, options.min_confidence},
+                                 &learning, progress);
   if (options.method == Method::kPaper) {
     run.tables["signs.csv"] = FormatSigns({classes, std::move(learnt.signs)}, columns);
   } else if (options.sparse) {
     run.tables["signs.csv"] = FormatSigns({classes, std::move(learnt.chosen)}, columns);
   }
-  run.model = {run.options["method"], classes, items.features.rows(), examples.size(), items.recipe, columns, std::move(learnt.model)};
+  run.model = {run.options["method"], classes, items.features.rows(),  examples.size(),
+               items.recipe,          columns, std::move(learnt.model)};
   return run;
 }
 

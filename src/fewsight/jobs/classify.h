@@ -19,7 +19,7 @@ struct ClassifyOptions {
   Method method = Method::kDefault;
   std::optional<Index> sparse;  // Signed features a class.
   PaperOptions paper;           // Its k is `sparse`.
-  Path signs;                   // For the paper's method: a table of signs, in the place of labels or beside them.
+  Path signs;  // For the paper's method: a table of signs, in the place of labels or beside them.
   float min_confidence = 0;
   std::uint64_t seed = 0;
 };

@@ -27,7 +27,8 @@ void SaveFeatures(const Items& items, const Path& path) {
   const std::string skipped = FormatSkipped(items.collection.skipped);
   const Path skipped_path = Path(path).replace_extension(".skipped.csv");
 
-  std::vector<OutputFile> files = {{path.filename(), {header, NpyValues(items.features)}}, {IdsPath(path).filename(), {ids}}};
+  std::vector<OutputFile> files = {{path.filename(), {header, NpyValues(items.features)}},
+                                   {IdsPath(path).filename(), {ids}}};
   if (!items.collection.skipped.empty()) files.push_back({skipped_path.filename(), {skipped}});
   ReplaceFiles(path.parent_path(), files);
   if (items.collection.skipped.empty()) std::filesystem::remove(skipped_path);

@@ -5,7 +5,8 @@
 
 namespace fewsight {
 
-// Writes `path`, a .npy file, with NAME.ids.csv beside it, and NAME.skipped.csv if something could not be read.
+// Writes `path`, a .npy file, with NAME.ids.csv beside it, and NAME.skipped.csv if something could not be
+// read.
 void SaveFeatures(const Items& items, const Path& path);
 
 // Throws now, before the work, if SaveFeatures could not write to `path`, or would replace `input`.

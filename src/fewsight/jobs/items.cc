@@ -11,7 +11,8 @@ namespace fewsight {
 namespace {
 
 std::string IdOf(const Collection& collection, Index item) {
-  return item < collection.size() ? collection.ids[item] : EscapeBytes(collection.images.file(item)->string());
+  return item < collection.size() ? collection.ids[item]
+                                  : EscapeBytes(collection.images.file(item)->string());
 }
 
 void DescribeImages(Items& items, Progress& progress) {
@@ -29,8 +30,8 @@ void DescribeImages(Items& items, Progress& progress) {
   }
   items.features.Truncate(std::ssize(items.item_of_row));
   if (items.item_of_row.empty() || items.item_of_row[0] >= collection.size()) {
-    throw InputError("{}: none of its {} images could be read. {}: {}.", collection.path.string(), collection.size(),
-                     collection.ids[0], described.failures.at(0));
+    throw InputError("{}: none of its {} images could be read. {}: {}.", collection.path.string(),
+                     collection.size(), collection.ids[0], described.failures.at(0));
   }
 }
 
@@ -39,11 +40,14 @@ void DescribeImages(Items& items, Progress& progress) {
 Subject Items::AsSubject(const std::string& method) const {
   const Path path = (std::filesystem::absolute(collection.path) / "").lexically_normal().parent_path();
   Subject subject{.title = EscapeBytes(path.filename().string()),
-                  .subtitle = fmt::format("{} \u00b7 {} {}", method, features.cols(), recipe ? recipe->name + " features" : "columns"),
+                  .subtitle = fmt::format("{} \u00b7 {} {}", method, features.cols(),
+                                          recipe ? recipe->name + " features" : "columns"),
                   .ids = ids,
                   .skipped = std::ssize(collection.skipped)};
   if (recipe) {
-    subject.picture = [this](Index row, int side) { return collection.images.Decode(item_of_row[row], {side, recipe->deep_range}); };
+    subject.picture = [this](Index row, int side) {
+      return collection.images.Decode(item_of_row[row], {side, recipe->deep_range});
+    };
   }
   return subject;
 }
@@ -54,7 +58,8 @@ Items DescribeCollection(Collection collection, const FeatureOptions& options, P
     recipe = ChooseRecipe(collection.images, options, progress);
     progress.Note(fmt::format("Features: {}, {} numbers an image.", recipe->name, recipe->size()));
   } else if (!options.names.empty()) {
-    throw InputError("{}: is a matrix, so its columns are the features. Leave out --features.", collection.path.string());
+    throw InputError("{}: is a matrix, so its columns are the features. Leave out --features.",
+                     collection.path.string());
   }
   return DescribeCollection(std::move(collection), std::move(recipe), progress);
 }
@@ -70,7 +75,8 @@ Items DescribeCollection(Collection collection, std::optional<Recipe> recipe, Pr
   }
   items.ids.reserve(items.item_of_row.size());
   for (const Index item : items.item_of_row) items.ids.push_back(IdOf(items.collection, item));
-  items.listed = std::ranges::lower_bound(items.item_of_row, items.collection.size()) - items.item_of_row.begin();
+  items.listed =
+      std::ranges::lower_bound(items.item_of_row, items.collection.size()) - items.item_of_row.begin();
   return items;
 }
 
@@ -85,8 +91,10 @@ Supervision NumberClasses(const Items& items, const std::map<Index, std::string>
   classes.erase(std::ranges::unique(classes).begin(), classes.end());
   std::ranges::sort(classes, NaturalLess);
   if (std::ssize(classes) > limits::kClasses) {
-    throw InputError("The labels name {} classes, past the limit of {}. Check that the label column holds classes, not ids.",
-                     classes.size(), limits::kClasses);
+    throw InputError(
+        "The labels name {} classes, past the limit of {}. Check that the label column holds classes, not "
+        "ids.",
+        classes.size(), limits::kClasses);
   }
 
   Examples& examples = supervision.examples;
@@ -95,13 +103,14 @@ Supervision NumberClasses(const Items& items, const std::map<Index, std::string>
     const auto row = std::ranges::lower_bound(items.item_of_row, item);
     const auto name = std::ranges::lower_bound(classes, label, NaturalLess);
     if (row != items.item_of_row.end() && *row == item) {
-      examples.rows.push_back(row - items.item_of_row.begin());
-      examples.classes.push_back(static_cast<int>(name - classes.begin()));
+      examples.Add(row - items.item_of_row.begin(), static_cast<int>(name - classes.begin()));
       continue;
     }
-    const Skipped& skipped = *std::ranges::find(items.collection.skipped, IdOf(items.collection, item), &Skipped::id);
+    const Skipped& skipped =
+        *std::ranges::find(items.collection.skipped, IdOf(items.collection, item), &Skipped::id);
     if (name == classes.end() || *name != label) {
-      throw InputError("No example of {} could be read. {}: {}. Do that, or label another image.", Quote(label), skipped.id, skipped.reason);
+      throw InputError("No example of {} could be read. {}: {}. Do that, or label another image.",
+                       Quote(label), skipped.id, skipped.reason);
     }
     progress.Note(fmt::format("The label of {} is not used: {}.", skipped.id, skipped.reason));
   }

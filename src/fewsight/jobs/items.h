@@ -34,8 +34,8 @@ struct Supervision {
   Examples examples;
 };
 
-// Numbers the classes of `labels` and `more_classes`. A label on an unreadable image is dropped with a note, or is
-// an error if its class has no other.
+// Numbers the classes of `labels` and `more_classes`. A label on an unreadable image is dropped with a note,
+// or is an error if its class has no other.
 Supervision NumberClasses(const Items& items, const std::map<Index, std::string>& labels,
                           std::vector<std::string> more_classes, Progress& progress);
 

@@ -23,7 +23,10 @@ nlohmann::json SaveScorer(const PrototypeScorer& scorer, ModelArrays& arrays) {
   arrays.Put("projection", scorer.embedding.projection);
   arrays.Put("prototypes", scorer.readout.centres);
   arrays.Put("readout", scorer.readout.weights);
-  return {{"kind", "prototypes"}, {"roots", scorer.embedding.roots}, {"lift", scorer.embedding.lift}, {"sharpness", scorer.readout.sharpness}};
+  return {{"kind", "prototypes"},
+          {"roots", scorer.embedding.roots},
+          {"lift", scorer.embedding.lift},
+          {"sharpness", scorer.readout.sharpness}};
 }
 
 nlohmann::json SaveScorer(const LinearScorer& scorer, ModelArrays& arrays) {
@@ -33,20 +36,23 @@ nlohmann::json SaveScorer(const LinearScorer& scorer, ModelArrays& arrays) {
   return {{"kind", "linear"}};
 }
 
-std::variant<PrototypeScorer, LinearScorer> LoadScorer(const nlohmann::json& saved, const ModelArrays& arrays, Index classes) {
+std::variant<PrototypeScorer, LinearScorer> LoadScorer(const nlohmann::json& saved, const ModelArrays& arrays,
+                                                       Index classes) {
   if (saved.at("kind") == "linear") {
     const Matrix& weights = arrays.Get("weights", classes, kAny);
     return LinearScorer{GetScaling(arrays, weights.cols()), weights, arrays.GetVector("offsets", classes)};
   }
   const Matrix& projection = arrays.Get("projection", kAny, kAny);
   const Matrix& prototypes = arrays.Get("prototypes", kAny, projection.cols());
-  return PrototypeScorer{{saved.at("roots"), GetScaling(arrays, projection.rows()), projection, saved.at("lift")},
-                         {saved.at("sharpness"), prototypes, arrays.Get("readout", prototypes.rows(), classes)}};
+  return PrototypeScorer{
+      {saved.at("roots"), GetScaling(arrays, projection.rows()), projection, saved.at("lift")},
+      {saved.at("sharpness"), prototypes, arrays.Get("readout", prototypes.rows(), classes)}};
 }
 
 Model Decode(const ModelFile& file) {
   const nlohmann::json& manifest = file.manifest;
-  if (manifest.at("kind") != "classifier") throw InputError("its kind is {}", Quote(manifest["kind"].get<std::string>()));
+  if (manifest.at("kind") != "classifier")
+    throw InputError("its kind is {}", Quote(manifest["kind"].get<std::string>()));
   Model model{.method = manifest.at("method"),
               .classes = manifest.at("classes"),
               .items = manifest.at("items"),
@@ -56,7 +62,8 @@ Model Decode(const ModelFile& file) {
                       {manifest.at("confidence").at("slope"), manifest["confidence"].at("offset")}};
   if (manifest.contains("features")) model.recipe = LoadRecipe(manifest["features"]);
   const Index features = model.classifier.features();
-  if ((model.recipe && model.recipe->size() != features) || (!model.columns.empty() && std::ssize(model.columns) != features)) {
+  if ((model.recipe && model.recipe->size() != features) ||
+      (!model.columns.empty() && std::ssize(model.columns) != features)) {
     throw InputError("its features do not fit its arrays");
   }
   return model;
@@ -72,7 +79,8 @@ std::string EncodeModel(const Model& model) {
                               {"items", model.items},
                               {"labels", model.labels},
                               {"confidence", {{"slope", confidence.slope}, {"offset", confidence.offset}}}}};
-  file.manifest["scorer"] = std::visit([&](const auto& scorer) { return SaveScorer(scorer, file.arrays); }, model.classifier.scorer);
+  file.manifest["scorer"] = std::visit([&](const auto& scorer) { return SaveScorer(scorer, file.arrays); },
+                                       model.classifier.scorer);
   if (model.recipe) file.manifest["features"] = SaveRecipe(*model.recipe);
   if (!model.columns.empty()) file.manifest["columns"] = model.columns;
   return EncodeModelFile(file);
@@ -83,7 +91,9 @@ Model LoadModel(const Path& path) {
   try {
     return Decode(file);
   } catch (const std::exception& error) {
-    throw InputError("{}: is not a model that this fewsight can use: {}. Learn it again, or upgrade fewsight.", path.string(), error.what());
+    throw InputError(
+        "{}: is not a model that this fewsight can use: {}. Learn it again, or upgrade fewsight.",
+        path.string(), error.what());
   }
 }
 

@@ -29,14 +29,16 @@ void SaveRun(const Run& run, const Path& folder, Progress& progress) {
   WriteRunFolder(folder, std::move(files), std::move(record), inputs, progress);
 }
 
-std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string> classes, const Predictions& predictions,
-                                const Examples& examples, float min_confidence) {
+std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string> classes,
+                                const Predictions& predictions, const Examples& examples,
+                                float min_confidence) {
   std::vector<Answer> answers(items.listed);
   ParallelFor(items.listed, 4096, [&](Index begin, Index end) {
     for (Index row = begin; row < end; ++row) {
       const float confidence = predictions.confidence[row];
       const std::string& name = classes[predictions.classes[row]];
-      answers[row] = confidence >= min_confidence ? Answer{items.ids[row], name, confidence, name} : Answer{items.ids[row], "", 1 - confidence, ""};
+      answers[row] = confidence >= min_confidence ? Answer{items.ids[row], name, confidence, name}
+                                                  : Answer{items.ids[row], "", 1 - confidence, ""};
     }
   });
   for (const Index row : examples.rows) {

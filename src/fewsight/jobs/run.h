@@ -31,7 +31,8 @@ struct Run {
 void SaveRun(const Run& run, const Path& folder, Progress& progress);
 
 // A row for each of INPUT's items. An answer below `min_confidence` becomes "none of these".
-std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string> classes, const Predictions& predictions,
-                                const Examples& examples, float min_confidence);
+std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string> classes,
+                                const Predictions& predictions, const Examples& examples,
+                                float min_confidence);
 
 }  // namespace fewsight

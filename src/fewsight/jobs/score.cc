@@ -51,8 +51,11 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
     by_class[answer.guess].precision.Add(right);
   }
   if (scores.all.total == 0) {
-    throw InputError("{}: labels none of the items that the model answered in {} ({} of its ids are not there, and {} were "
-                     "given as labels). The results' ids are like {}.", truth.string(), table.string(), scores.missing, scores.given, Quote(ids[0]));
+    throw InputError(
+        "{}: labels none of the items that the model answered in {} ({} of its ids are not there, and {} "
+        "were "
+        "given as labels). The results' ids are like {}.",
+        truth.string(), table.string(), scores.missing, scores.given, Quote(ids[0]));
   }
   for (const auto& [name, score] : by_class) {
     if (score.recall.total > 0) scores.classes.push_back({name, score.recall, score.precision});

@@ -19,9 +19,9 @@ struct ClassScore {
 // Of the model's answers alone: labels that a person gave or corrected never count as right answers.
 struct Scores {
   Tally all;
-  Tally confident;     // Answers with confidence 0.9 or more.
-  Index given = 0;     // Left out, because a person gave their label.
-  Index missing = 0;   // In the truth, but not in the results.
+  Tally confident;                  // Answers with confidence 0.9 or more.
+  Index given = 0;                  // Left out, because a person gave their label.
+  Index missing = 0;                // In the truth, but not in the results.
   std::vector<ClassScore> classes;  // Those of the truth.
 
   double MeanRecall() const;

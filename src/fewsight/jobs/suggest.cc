@@ -13,8 +13,10 @@ Run Suggest(const SuggestOptions& options, Progress& progress) {
   const std::map<Index, std::string> labels = AttachLabels(options.labels, collection, progress);
   const Items items = DescribeCollection(std::move(collection), options.features, progress);
   const Examples examples = NumberClasses(items, labels, {}, progress).examples;
-  const std::vector<Index> rows = Suggest(BuildPool(items.features, options.seed, progress), examples, options.count, progress);
-  if (std::ssize(rows) < options.count) progress.Note(fmt::format("Only {} different items have no label yet.", rows.size()));
+  const std::vector<Index> rows =
+      Suggest(BuildPool(items.features, options.seed, progress), examples, options.count, progress);
+  if (std::ssize(rows) < options.count)
+    progress.Note(fmt::format("Only {} different items have no label yet.", rows.size()));
 
   Run run{.command = "suggest",
           .inputs = {{"input", options.input}},

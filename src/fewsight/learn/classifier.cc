@@ -10,7 +10,8 @@ namespace fewsight {
 Matrix LinearScorer::Scores(MatrixView rows) const {
   Matrix scores = Matrix::Uninitialised(rows.rows(), weights.rows());
   ParallelFor(rows.rows(), 128, [&](Index begin, Index end) {
-    MultiplyBlock(scaling.Apply(rows.Rows(begin, end)), Layout::kAsIs, weights, Layout::kTransposed, scores.Rows(begin, end));
+    MultiplyBlock(scaling.Apply(rows.Rows(begin, end)), Layout::kAsIs, weights, Layout::kTransposed,
+                  scores.Rows(begin, end));
     for (Index i = begin; i < end; ++i) Axpy(1, offsets, scores.row(i));
   });
   return scores;

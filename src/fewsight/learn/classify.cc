@@ -9,8 +9,8 @@ namespace {
 
 constexpr Index kLessons = 10000;  // Rows that teach and calibrate a linear model.
 
-SignedModel SparsifyPool(MatrixView features, const Pool& pool, const Predictions& predictions, int classes, Index k,
-                         Index lessons, const Progress& progress) {
+SignedModel SparsifyPool(MatrixView features, const Pool& pool, const Predictions& predictions, int classes,
+                         Index k, Index lessons, const Progress& progress) {
   const std::vector<Index> rows = SampleRows(pool, predictions, classes, lessons);
   std::vector<int> answers;
   for (const Index row : rows) answers.push_back(predictions.classes[row]);
@@ -20,8 +20,11 @@ SignedModel SparsifyPool(MatrixView features, const Pool& pool, const Prediction
 Learnt AnswerWith(SignedModel model, MatrixView features, const Pool& pool, const Examples& examples,
                   Propagation propagation, Progress& progress) {
   const std::vector<Index> rows = SampleRows(pool, propagation.predictions, examples.class_count, kLessons);
-  const Logistic confidence = Calibrate(model.scorer.Scores(Gather(features, rows)), rows, propagation.predictions);
-  Learnt learnt{.novelty = std::move(propagation.novelty), .signs = std::move(model.signs), .chosen = model.scorer.weights};
+  const Logistic confidence =
+      Calibrate(model.scorer.Scores(Gather(features, rows)), rows, propagation.predictions);
+  Learnt learnt{.novelty = std::move(propagation.novelty),
+                .signs = std::move(model.signs),
+                .chosen = model.scorer.weights};
   learnt.model = {std::move(model.scorer), confidence};
   learnt.predictions = learnt.model.Predict(features, progress);
   learnt.predictions.Overrule(examples);
@@ -40,29 +43,28 @@ Examples WithStandIns(Examples examples, const LinearScorer& scorer, MatrixView 
   });
   const std::vector<int> clearest = BestColumns(Transposed(leads));
   for (int c = 0; c < examples.class_count; ++c) {
-    if (counts[c] > 0) continue;
-    examples.rows.push_back(clearest[c]);
-    examples.classes.push_back(c);
+    if (counts[c] == 0) examples.Add(clearest[c], c);
   }
   return examples;
 }
 
 }  // namespace
 
-Learnt LearnByDefault(MatrixView features, const Pool& pool, const Examples& examples, std::optional<Index> sparse,
-                      Progress& progress) {
+Learnt LearnByDefault(MatrixView features, const Pool& pool, const Examples& examples,
+                      std::optional<Index> sparse, Progress& progress) {
   Propagation propagation = Propagate(pool, examples, progress);
   const Predictions& predictions = propagation.predictions;
   if (sparse) {
     progress.Begin("Choosing signed features", 0);
-    SignedModel model = SparsifyPool(features, pool, predictions, examples.class_count, *sparse, kLessons, progress);
+    SignedModel model =
+        SparsifyPool(features, pool, predictions, examples.class_count, *sparse, kLessons, progress);
     return AnswerWith(std::move(model), features, pool, examples, std::move(propagation), progress);
   }
   // Only to show why, so a small sample is enough.
   const Index shown = std::min<Index>(64, CeilDiv(features.cols(), 4));
   SignedModel why = SparsifyPool(features, pool, predictions, examples.class_count, shown, 1000, progress);
-  return {Distil(pool, predictions, examples, progress), std::move(propagation.predictions), std::move(propagation.novelty),
-          std::move(why.signs), std::move(why.scorer.weights)};
+  return {Distil(pool, predictions, examples, progress), std::move(propagation.predictions),
+          std::move(propagation.novelty), std::move(why.signs), std::move(why.scorer.weights)};
 }
 
 Learnt LearnByPaper(MatrixView features, const Pool& pool, const Examples& examples, MatrixView given_signs,

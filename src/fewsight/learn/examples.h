@@ -15,6 +15,11 @@ struct Examples {
 
   Index size() const { return std::ssize(rows); }
 
+  void Add(Index row, int of_class) {
+    rows.push_back(row);
+    classes.push_back(of_class);
+  }
+
   std::vector<float> CountByClass() const {
     std::vector<float> counts(class_count);
     for (const int c : classes) ++counts[c];

@@ -1,3 +1,6 @@
 #pragma once
 #include <cstdlib>
-inline float Tune(const char* n, float d) { const char* v = getenv(n); return v ? atof(v) : d; }
+inline float Tune(const char* n, float d) {
+  const char* v = getenv(n);
+  return v ? atof(v) : d;
+}

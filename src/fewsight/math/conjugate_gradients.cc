@@ -26,7 +26,8 @@ PanelRow Ratio(const PanelRow& top, const PanelRow& bottom, float sign) {
   return ratio;
 }
 
-void SolvePanel(const SparseMatrix& s, float shift, float tolerance, MutableView rhs, const Progress& progress) {
+void SolvePanel(const SparseMatrix& s, float shift, float tolerance, MutableView rhs,
+                const Progress& progress) {
   const Index n = s.rows();
   Matrix x(n, kPanelWidth);
   Matrix residual(n, kPanelWidth);
@@ -43,26 +44,31 @@ void SolvePanel(const SparseMatrix& s, float shift, float tolerance, MutableView
     progress.ThrowIfCancelled();
     const PanelRow curvature = SumOverBlocks(n, [&](Index a, Index b) {
       MultiplySparseRows(s.Rows(a, b), direction, image.Rows(a, b));
-      return CombinePanels(Filled(-1), image.Rows(a, b), Filled(shift), direction.Rows(a, b), direction.Rows(a, b));
+      return CombinePanels(Filled(-1), image.Rows(a, b), Filled(shift), direction.Rows(a, b),
+                           direction.Rows(a, b));
     });
     const PanelRow step = Ratio(size, curvature, 1);
     const PanelRow back = Ratio(size, curvature, -1);
     const PanelRow previous = std::exchange(size, SumOverBlocks(n, [&](Index a, Index b) {
-      return CombinePanels(one, residual.Rows(a, b), back, image.Rows(a, b), residual.Rows(a, b));
-    }));
+                                              return CombinePanels(one, residual.Rows(a, b), back,
+                                                                   image.Rows(a, b), residual.Rows(a, b));
+                                            }));
     const PanelRow carry = Ratio(size, previous, 1);
     ParallelFor(n, 512, [&](Index a, Index b) {
       CombinePanels(one, x.Rows(a, b), step, direction.Rows(a, b), x.Rows(a, b));
       CombinePanels(carry, direction.Rows(a, b), one, residual.Rows(a, b), residual.Rows(a, b));
     });
-    if (std::ranges::equal(size, first, [&](float now, float start) { return now <= tolerance * tolerance * start; })) break;
+    if (std::ranges::equal(size, first,
+                           [&](float now, float start) { return now <= tolerance * tolerance * start; }))
+      break;
   }
   ForEachRow(rhs, [&](Index i) { std::ranges::copy(x.row(i).first(rhs.cols()), rhs.row(i).begin()); });
 }
 
 }  // namespace
 
-void SolveShifted(const SparseMatrix& s, float shift, float tolerance, MutableView rhs, const Progress& progress) {
+void SolveShifted(const SparseMatrix& s, float shift, float tolerance, MutableView rhs,
+                  const Progress& progress) {
   for (Index col = 0; col < rhs.cols(); col += kPanelWidth) {
     SolvePanel(s, shift, tolerance, rhs.Cols(col, std::min(col + kPanelWidth, rhs.cols())), progress);
   }

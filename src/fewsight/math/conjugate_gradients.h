@@ -6,8 +6,9 @@
 
 namespace fewsight {
 
-// Replaces `rhs` by the x with (shift I - S) x = rhs. It stops when every column's residual is `tolerance` times
-// its first, or after 300 steps.
-void SolveShifted(const SparseMatrix& s, float shift, float tolerance, MutableView rhs, const Progress& progress);
+// Replaces `rhs` by the x with (shift I - S) x = rhs. It stops when every column's residual is `tolerance`
+// times its first, or after 300 steps.
+void SolveShifted(const SparseMatrix& s, float shift, float tolerance, MutableView rhs,
+                  const Progress& progress);
 
 }  // namespace fewsight

@@ -65,8 +65,10 @@ Matrix OrthonormalColumns(MatrixView matrix) {
   const auto cols = static_cast<lapack_int>(matrix.cols());
   BasicMatrix<double> columns = ToColumns(matrix);
   std::vector<double> reflectors(cols);
-  Check(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, rows, cols, columns.data(), rows, reflectors.data()), "a QR decomposition");
-  Check(LAPACKE_dorgqr(LAPACK_COL_MAJOR, rows, cols, cols, columns.data(), rows, reflectors.data()), "a basis");
+  Check(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, rows, cols, columns.data(), rows, reflectors.data()),
+        "a QR decomposition");
+  Check(LAPACKE_dorgqr(LAPACK_COL_MAJOR, rows, cols, cols, columns.data(), rows, reflectors.data()),
+        "a basis");
   return FromColumns(columns);
 }
 

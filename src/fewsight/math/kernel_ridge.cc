@@ -19,12 +19,14 @@ Matrix Kernel(MatrixView points, const KernelRidge& model) {
 Matrix KernelRidge::Predict(MatrixView points) const {
   Matrix out = Matrix::Uninitialised(points.rows(), weights.cols());
   ParallelFor(points.rows(), 128, [&](Index begin, Index end) {
-    MultiplyBlock(Kernel(points.Rows(begin, end), *this), Layout::kAsIs, weights, Layout::kAsIs, out.Rows(begin, end));
+    MultiplyBlock(Kernel(points.Rows(begin, end), *this), Layout::kAsIs, weights, Layout::kAsIs,
+                  out.Rows(begin, end));
   });
   return out;
 }
 
-KernelRidgeFit FitKernelRidge(MatrixView points, MatrixView targets, Matrix centres, float sharpness, float ridge) {
+KernelRidgeFit FitKernelRidge(MatrixView points, MatrixView targets, Matrix centres, float sharpness,
+                              float ridge) {
   // Single precision cannot tell eigenvalues from 0 below about 1e-7 of their sum.
   const auto rounding = [](const Matrix& gram) { return 1e-6 * Trace(gram); };
   KernelRidge model{.sharpness = sharpness, .centres = std::move(centres)};
@@ -40,7 +42,8 @@ KernelRidgeFit FitKernelRidge(MatrixView points, MatrixView targets, Matrix cent
   Matrix left_out = Product(white, coefficients);
   ForEachRow(left_out, [&](Index i) {
     const float leverage = std::min(Dot(white.row(i), white.row(i)), 0.999F);
-    for (Index c = 0; c < left_out.cols(); ++c) left_out(i, c) = (left_out(i, c) - leverage * targets(i, c)) / (1 - leverage);
+    for (Index c = 0; c < left_out.cols(); ++c)
+      left_out(i, c) = (left_out(i, c) - leverage * targets(i, c)) / (1 - leverage);
   });
   return {std::move(model), std::move(left_out)};
 }

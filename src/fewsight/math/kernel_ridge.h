@@ -20,6 +20,7 @@ struct KernelRidgeFit {
 };
 
 // Costs O(rows * centres^2).
-KernelRidgeFit FitKernelRidge(MatrixView points, MatrixView targets, Matrix centres, float sharpness, float ridge);
+KernelRidgeFit FitKernelRidge(MatrixView points, MatrixView targets, Matrix centres, float sharpness,
+                              float ridge);
 
 }  // namespace fewsight

@@ -22,13 +22,15 @@ float DotKernel(const float* a, const float* b, Index count) {
     sum = hn::MulAdd(Load(a + i), Load(b + i), sum);
     other = hn::MulAdd(Load(a + i + kLanes), Load(b + i + kLanes), other);
   }
-  for (; i < count; i += kLanes) sum = hn::MulAdd(LoadUpTo(a + i, count - i), LoadUpTo(b + i, count - i), sum);
+  for (; i < count; i += kLanes)
+    sum = hn::MulAdd(LoadUpTo(a + i, count - i), LoadUpTo(b + i, count - i), sum);
   return hn::GetLane(hn::SumOfLanes(kFloats, hn::Add(sum, other)));
 }
 
 void AxpyKernel(float factor, const float* from, float* to, Index count) {
   for (Index i = 0; i < count; i += kLanes) {
-    StoreUpTo(hn::MulAdd(Splat(factor), LoadUpTo(from + i, count - i), LoadUpTo(to + i, count - i)), to + i, count - i);
+    StoreUpTo(hn::MulAdd(Splat(factor), LoadUpTo(from + i, count - i), LoadUpTo(to + i, count - i)), to + i,
+              count - i);
   }
 }
 
@@ -48,7 +50,8 @@ void SignedRootsKernel(const float* values, float* out, Index count) {
 }
 
 // The compiler makes vectors of this loop for each instruction set.
-void KeepLargerKernel(const float* HWY_RESTRICT values, Index count, int owner, float* HWY_RESTRICT best, int* HWY_RESTRICT owners) {
+void KeepLargerKernel(const float* HWY_RESTRICT values, Index count, int owner, float* HWY_RESTRICT best,
+                      int* HWY_RESTRICT owners) {
   for (Index i = 0; i < count; ++i) {
     owners[i] += (values[i] > best[i] ? 1 : 0) * (owner - owners[i]);
     best[i] = values[i] > best[i] ? values[i] : best[i];
@@ -67,23 +70,27 @@ HWY_INLINE void SumWide(SparseRows sparse, Index row, const float* dense, Index 
   Floats sums[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
   for (Index e = sparse.starts[row]; e < sparse.starts[row + 1]; ++e) {
     const float* const from = dense + sparse.columns[e] * stride;
-    for (Index v = 0; v < 4; ++v) sums[v] = hn::MulAdd(Splat(sparse.values[e]), Load(from + v * kLanes), sums[v]);
+    for (Index v = 0; v < 4; ++v)
+      sums[v] = hn::MulAdd(Splat(sparse.values[e]), Load(from + v * kLanes), sums[v]);
   }
   for (Index v = 0; v < 4; ++v) Store(sums[v], out + v * kLanes);
 }
 
 // At most one vector of columns. Four entries at once hide the latency of the additions.
-HWY_INLINE void SumNarrow(SparseRows sparse, Index row, const float* dense, Index stride, float* out, Index width) {
+HWY_INLINE void SumNarrow(SparseRows sparse, Index row, const float* dense, Index stride, float* out,
+                          Index width) {
   Floats sums[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
   Index e = sparse.starts[row];
   const Index end = sparse.starts[row + 1];
   for (; e + 4 <= end; e += 4) {
     for (Index v = 0; v < 4; ++v) {
-      sums[v] = hn::MulAdd(Splat(sparse.values[e + v]), LoadUpTo(dense + sparse.columns[e + v] * stride, width), sums[v]);
+      sums[v] = hn::MulAdd(Splat(sparse.values[e + v]),
+                           LoadUpTo(dense + sparse.columns[e + v] * stride, width), sums[v]);
     }
   }
   for (; e < end; ++e) {
-    sums[0] = hn::MulAdd(Splat(sparse.values[e]), LoadUpTo(dense + sparse.columns[e] * stride, width), sums[0]);
+    sums[0] =
+        hn::MulAdd(Splat(sparse.values[e]), LoadUpTo(dense + sparse.columns[e] * stride, width), sums[0]);
   }
   StoreUpTo(hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3])), out, width);
 }
@@ -92,8 +99,10 @@ void MultiplySparseRowsKernel(SparseRows sparse, MatrixView dense, MutableView o
   const Index cols = out.cols();
   for (Index row = 0; row < out.rows(); ++row) {
     Index col = 0;
-    for (; col + 4 * kLanes <= cols; col += 4 * kLanes) SumWide(sparse, row, dense.data() + col, dense.stride(), &out(row, col));
-    for (; col + kLanes <= cols; col += kLanes) SumNarrow(sparse, row, dense.data() + col, dense.stride(), &out(row, col), kLanes);
+    for (; col + 4 * kLanes <= cols; col += 4 * kLanes)
+      SumWide(sparse, row, dense.data() + col, dense.stride(), &out(row, col));
+    for (; col + kLanes <= cols; col += kLanes)
+      SumNarrow(sparse, row, dense.data() + col, dense.stride(), &out(row, col), kLanes);
     if (col < cols) SumNarrow(sparse, row, dense.data() + col, dense.stride(), &out(row, col), cols - col);
   }
 }
@@ -125,7 +134,8 @@ void OfferKernel(const float* scores, Index count, std::int32_t first, Shortlist
   }
 }
 
-PanelRow CombinePanelsKernel(const PanelRow& x, MutableView to, const PanelRow& y, MatrixView from, MatrixView with) {
+PanelRow CombinePanelsKernel(const PanelRow& x, MutableView to, const PanelRow& y, MatrixView from,
+                             MatrixView with) {
   PanelRow sums{};
   for (Index col = 0; col < kPanelWidth; col += kLanes) {
     const Floats keep = Load(&x[col]);
@@ -195,7 +205,8 @@ void Offer(std::span<const float> scores, std::int32_t first, Shortlist& list) {
   HWY_DYNAMIC_DISPATCH(OfferKernel)(scores.data(), std::ssize(scores), first, list);
 }
 
-PanelRow CombinePanels(const PanelRow& x, MutableView to, const PanelRow& y, MatrixView from, MatrixView with) {
+PanelRow CombinePanels(const PanelRow& x, MutableView to, const PanelRow& y, MatrixView from,
+                       MatrixView with) {
   return HWY_DYNAMIC_DISPATCH(CombinePanelsKernel)(x, to, y, from, with);
 }
 

@@ -1,4 +1,5 @@
-// Inner loops on vectors, compiled for each instruction set and chosen at run time. All run on the calling thread.
+// Inner loops on vectors, compiled for each instruction set and chosen at run time. All run on the calling
+// thread.
 #pragma once
 
 #include <array>
@@ -51,7 +52,9 @@ void Offer(std::span<const float> scores, std::int32_t first, Shortlist& list);
 inline constexpr Index kPanelWidth = 16;
 using PanelRow = std::array<float, kPanelWidth>;
 
-// With column factors x and y: to = x * to + y * from, on rows of kPanelWidth. Returns the column sums of to * with.
-PanelRow CombinePanels(const PanelRow& x, MutableView to, const PanelRow& y, MatrixView from, MatrixView with);
+// With column factors x and y: to = x * to + y * from, on rows of kPanelWidth. Returns the column sums of to
+// * with.
+PanelRow CombinePanels(const PanelRow& x, MutableView to, const PanelRow& y, MatrixView from,
+                       MatrixView with);
 
 }  // namespace fewsight

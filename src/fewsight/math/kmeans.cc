@@ -10,8 +10,8 @@ namespace fewsight {
 namespace {
 
 // `nearest` is each point's cosine to the centres so far.
-Matrix Seed(MatrixView points, std::span<const float> weights, std::vector<float> nearest, const KMeansOptions& options,
-            Random& random) {
+Matrix Seed(MatrixView points, std::span<const float> weights, std::vector<float> nearest,
+            const KMeansOptions& options, Random& random) {
   const Index n = points.rows();
   std::vector<Index> chosen;
   std::vector<double> odds(n);
@@ -24,7 +24,8 @@ Matrix Seed(MatrixView points, std::span<const float> weights, std::vector<float
     }
     Matrix cosines = Matrix::Uninitialised(options.trials, n);
     ForEachRow(points, [&](Index i) {
-      for (Index t = 0; t < options.trials; ++t) cosines(t, i) = std::max(nearest[i], Dot(points.row(i), points.row(candidates[t])));
+      for (Index t = 0; t < options.trials; ++t)
+        cosines(t, i) = std::max(nearest[i], Dot(points.row(i), points.row(candidates[t])));
     });
     std::vector<float> fits(options.trials);
     for (Index t = 0; t < options.trials; ++t) fits[t] = Dot(cosines.row(t), weights);
@@ -41,7 +42,8 @@ KMeans FitKMeans(MatrixView points, const KMeansOptions& options, Random& random
   const Index n = points.rows();
   std::vector<float> weights(options.weights.begin(), options.weights.end());
   weights.resize(n, 1);
-  const std::vector<float> held = options.fixed.empty() ? std::vector<float>(n, -1) : AssignToNearest(points, options.fixed).cosine;
+  const std::vector<float> held =
+      options.fixed.empty() ? std::vector<float>(n, -1) : AssignToNearest(points, options.fixed).cosine;
 
   KMeans result{.centres = Seed(points, weights, held, options, random)};
   for (int step = 0; step < options.steps; ++step) {
@@ -49,7 +51,8 @@ KMeans FitKMeans(MatrixView points, const KMeansOptions& options, Random& random
     Scale(result.centres, 1e-6F);  // A centre without points stays where it is.
     const double previous = std::exchange(result.fit, 0);
     for (Index i = 0; i < n; ++i) {
-      if (nearest.cosine[i] >= held[i]) Axpy(weights[i], points.row(i), result.centres.row(nearest.centre[i]));
+      if (nearest.cosine[i] >= held[i])
+        Axpy(weights[i], points.row(i), result.centres.row(nearest.centre[i]));
       result.fit += weights[i] * std::max(nearest.cosine[i], held[i]);
     }
     NormaliseRows(result.centres);

@@ -27,7 +27,8 @@ Logistic FitLogistic(std::span<const float> scores, std::span<const float> targe
       ones += p * (1 - p);
     }
     // Newton's step, kept short. The offset takes its best step for the slope's.
-    const double to_slope = std::clamp((ones * by_slope - x1 * by_offset) / (xx * ones - x1 * x1), -std::min(slope, 2.0), 2.0);
+    const double to_slope =
+        std::clamp((ones * by_slope - x1 * by_offset) / (xx * ones - x1 * x1), -std::min(slope, 2.0), 2.0);
     const double to_offset = std::clamp((by_offset - x1 * to_slope) / ones, -2.0, 2.0);
     slope += to_slope;
     offset += to_offset;

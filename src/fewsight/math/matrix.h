@@ -22,7 +22,8 @@ class BasicView {
 
   template <class U>
     requires std::is_same_v<const U, T>
-  BasicView(const BasicView<U>& other) : BasicView(other.data(), other.rows(), other.cols(), other.stride()) {}
+  BasicView(const BasicView<U>& other)
+      : BasicView(other.data(), other.rows(), other.cols(), other.stride()) {}
 
   T* data() const { return data_; }
   Index rows() const { return rows_; }
@@ -33,7 +34,9 @@ class BasicView {
   T& operator()(Index row, Index col) const { return data_[row * stride_ + col]; }
   std::span<T> row(Index i) const { return {data_ + i * stride_, static_cast<std::size_t>(cols_)}; }
 
-  BasicView Rows(Index begin, Index end) const { return {data_ + begin * stride_, end - begin, cols_, stride_}; }
+  BasicView Rows(Index begin, Index end) const {
+    return {data_ + begin * stride_, end - begin, cols_, stride_};
+  }
   BasicView Cols(Index begin, Index end) const { return {data_ + begin, rows_, end - begin, stride_}; }
 
  private:

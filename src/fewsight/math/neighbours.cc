@@ -12,9 +12,9 @@ namespace fewsight {
 namespace {
 
 constexpr Index kExactRows = 6000;
-constexpr Index kCellRows = 128;      // The aim; a cell may have twice as many.
-constexpr Index kBranches = 64;       // Of the tree, at most.
-constexpr Index kNearCells = 256;     // A row chooses its cells among this many around its own,
+constexpr Index kCellRows = 128;       // The aim; a cell may have twice as many.
+constexpr Index kBranches = 64;        // Of the tree, at most.
+constexpr Index kNearCells = 256;      // A row chooses its cells among this many around its own,
 constexpr Index kSearchedRows = 2000;  // until they hold this many rows.
 constexpr Index kQueryBlock = 2048;
 
@@ -39,7 +39,8 @@ std::vector<Index> Split(MatrixView points, std::span<Index> rows, Random random
   const Index branches = std::min(kBranches, count / kCellRows);
   std::vector<Index> sample = random.Sample(count, 48 * branches);
   for (Index& i : sample) i = rows[i];
-  const Matrix centres = FitKMeans(Gather(points, sample), {.clusters = branches, .steps = 6}, random).centres;
+  const Matrix centres =
+      FitKMeans(Gather(points, sample), {.clusters = branches, .steps = 6}, random).centres;
 
   std::vector<std::vector<Index>> parts(branches);
   const auto blocks = ParallelMap(count, 256, [&](Index begin, Index end) {
@@ -50,11 +51,13 @@ std::vector<Index> Split(MatrixView points, std::span<Index> rows, Random random
   }
   std::erase_if(parts, [](const std::vector<Index>& part) { return part.empty(); });
   if (std::ranges::any_of(parts, [&](const auto& part) { return std::ssize(part) > count - count / 50; })) {
-    parts = {{rows.begin(), rows.begin() + count / 2}, {rows.begin() + count / 2, rows.end()}};  // Near copies.
+    parts = {{rows.begin(), rows.begin() + count / 2},
+             {rows.begin() + count / 2, rows.end()}};  // Near copies.
   }
 
   const std::uint64_t seed = random.Bits();
-  const auto sizes = ParallelMap(std::ssize(parts), 1, [&](Index p, Index) { return Split(points, parts[p], Random(seed + p)); });
+  const auto sizes = ParallelMap(std::ssize(parts), 1,
+                                 [&](Index p, Index) { return Split(points, parts[p], Random(seed + p)); });
   std::vector<Index> cells;
   auto next = rows.begin();
   for (std::size_t p = 0; p < parts.size(); ++p) {
@@ -74,7 +77,8 @@ class CellSearch {
     });
   }
 
-  // Finds the neighbours of the rows of some cells. They search many of the same cells, so the products are large.
+  // Finds the neighbours of the rows of some cells. They search many of the same cells, so the products are
+  // large.
   void Run(Index first_cell, Index end_cell, Neighbours& out) const {
     const Index first = starts_[first_cell];
     std::vector<Shortlist> lists(starts_[end_cell] - first);
@@ -95,12 +99,14 @@ class CellSearch {
   MatrixView Members(Index cell) const { return sorted_.Rows(starts_[cell], starts_[cell + 1]); }
 
   // The shortlist holds 32 cells, so with the own one there are always enough rows for 31 neighbours.
-  void ChooseCells(Index own, const std::vector<Index>& near, std::vector<std::vector<Index>>& visitors) const {
+  void ChooseCells(Index own, const std::vector<Index>& near,
+                   std::vector<std::vector<Index>>& visitors) const {
     const Matrix cosines = RowProducts(Members(own), Gather(means_, near));
     for (Index i = 0; i < cosines.rows(); ++i) {
       Shortlist best;
       Offer(cosines.row(i), 0, best);
-      for (Index place = 1, rows = Size(own); place <= Shortlist::kLength && best.items[place] >= 0 && rows < kSearchedRows; ++place) {
+      for (Index place = 1, rows = Size(own);
+           place <= Shortlist::kLength && best.items[place] >= 0 && rows < kSearchedRows; ++place) {
         const Index cell = near[best.items[place]];
         if (cell == own) continue;
         visitors[cell].push_back(starts_[own] + i);
@@ -139,8 +145,10 @@ Neighbours ExactNeighbours(MatrixView points, Index queries, Index k) {
     for (Index tile = 0; tile < tiles; ++tile) {
       const Index first = (begin / kTile + tile) % tiles * kTile;
       const MutableView cosines = buffer.Cols(0, std::min(kTile, points.rows() - first));
-      MultiplyBlock(points.Rows(begin, end), Layout::kAsIs, points.Rows(first, first + cosines.cols()), Layout::kTransposed, cosines);
-      for (Index i = 0; i < end - begin; ++i) Offer(cosines.row(i), static_cast<std::int32_t>(first), lists[i]);
+      MultiplyBlock(points.Rows(begin, end), Layout::kAsIs, points.Rows(first, first + cosines.cols()),
+                    Layout::kTransposed, cosines);
+      for (Index i = 0; i < end - begin; ++i)
+        Offer(cosines.row(i), static_cast<std::int32_t>(first), lists[i]);
     }
     for (Index i = begin; i < end; ++i) Record(lists[i - begin], i, out);
   });
@@ -150,7 +158,8 @@ Neighbours ExactNeighbours(MatrixView points, Index queries, Index k) {
 Cells SplitIntoCells(MatrixView points, Random& random) {
   Cells cells{.order = std::vector<Index>(points.rows()), .starts = {0}};
   std::iota(cells.order.begin(), cells.order.end(), 0);
-  for (const Index size : Split(points, cells.order, Random(random.Bits()))) cells.starts.push_back(cells.starts.back() + size);
+  for (const Index size : Split(points, cells.order, Random(random.Bits())))
+    cells.starts.push_back(cells.starts.back() + size);
   return cells;
 }
 

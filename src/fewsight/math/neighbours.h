@@ -28,8 +28,8 @@ struct Cells {
 };
 Cells SplitIntoCells(MatrixView points, Random& random);
 
-// For every row of `sorted`, which is in the order of its cells. Each row searches the few cells whose means are
-// nearest, so time is linear in the rows. Up to some thousands of rows it is exact.
+// For every row of `sorted`, which is in the order of its cells. Each row searches the few cells whose means
+// are nearest, so time is linear in the rows. Up to some thousands of rows it is exact.
 Neighbours NeighboursInCells(MatrixView sorted, std::span<const Index> starts, Index k, Progress& progress);
 
 }  // namespace fewsight

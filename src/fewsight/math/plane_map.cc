@@ -26,7 +26,8 @@ void FitToUnitSquare(Matrix& plane) {
 }
 
 Matrix PrincipalPlane(MatrixView points, Random& random) {
-  const Matrix centred = ColumnScaling{MeasureColumns(points).mean, std::vector<float>(points.cols(), 1)}.Apply(points);
+  const Matrix centred =
+      ColumnScaling{MeasureColumns(points).mean, std::vector<float>(points.cols(), 1)}.Apply(points);
   const Matrix axes = PrincipalAxes(centred, 2, random).vectors;
   Matrix plane(points.rows(), 2);
   MultiplyBlock(centred, Layout::kAsIs, axes, Layout::kAsIs, plane.Cols(0, axes.cols()));

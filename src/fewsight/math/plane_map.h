@@ -1,5 +1,5 @@
-// A picture of a collection: positions in the plane that keep neighbours close, by the forces of UMAP (McInnes,
-// Healy and Melville, 2018).
+// A picture of a collection: positions in the plane that keep neighbours close, by the forces of UMAP
+// (McInnes, Healy and Melville, 2018).
 #pragma once
 
 #include "fewsight/base/random.h"

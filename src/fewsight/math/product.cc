@@ -47,9 +47,9 @@ void MultiplyBlock(MatrixView a, Layout of_a, MatrixView b, Layout of_b, Mutable
   if (out.empty()) return;
   const auto flag = [](Layout layout) { return layout == Layout::kAsIs ? CblasNoTrans : CblasTrans; };
   const auto size = [](Index value) { return static_cast<blasint>(value); };
-  cblas_sgemm(CblasRowMajor, flag(of_a), flag(of_b), size(out.rows()), size(out.cols()), size(depth), 1, a.data(),
-              size(std::max<Index>(a.stride(), 1)), b.data(), size(std::max<Index>(b.stride(), 1)), 0, out.data(),
-              size(out.stride()));
+  cblas_sgemm(CblasRowMajor, flag(of_a), flag(of_b), size(out.rows()), size(out.cols()), size(depth), 1,
+              a.data(), size(std::max<Index>(a.stride(), 1)), b.data(), size(std::max<Index>(b.stride(), 1)),
+              0, out.data(), size(out.stride()));
 }
 
 Matrix Product(MatrixView a, MatrixView b) { return Multiply(a, Layout::kAsIs, b, Layout::kAsIs); }

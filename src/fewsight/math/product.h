@@ -10,8 +10,8 @@ enum class Layout { kAsIs, kTransposed };
 // out = a b, on the calling thread.
 void MultiplyBlock(MatrixView a, Layout of_a, MatrixView b, Layout of_b, MutableView out);
 
-Matrix Product(MatrixView a, MatrixView b);        // a b
-Matrix RowProducts(MatrixView a, MatrixView b);    // a b', the dot products of their rows
-Matrix CrossProduct(MatrixView a, MatrixView b);   // a' b, summed over the rows in a fixed order
+Matrix Product(MatrixView a, MatrixView b);       // a b
+Matrix RowProducts(MatrixView a, MatrixView b);   // a b', the dot products of their rows
+Matrix CrossProduct(MatrixView a, MatrixView b);  // a' b, summed over the rows in a fixed order
 
 }  // namespace fewsight

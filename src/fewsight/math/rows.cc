@@ -68,7 +68,9 @@ void ScaleRows(MutableView matrix, std::span<const float> factors) {
 }
 
 void ScaleColumns(MutableView matrix, std::span<const float> factors) {
-  ForEachRow(matrix, [&](Index i) { std::ranges::transform(matrix.row(i), factors, matrix.row(i).begin(), std::multiplies()); });
+  ForEachRow(matrix, [&](Index i) {
+    std::ranges::transform(matrix.row(i), factors, matrix.row(i).begin(), std::multiplies());
+  });
 }
 
 void Normalise(std::span<float> row) {
@@ -94,7 +96,8 @@ TopTwo FindTopTwo(std::span<const float> scores) {
   TopTwo top{.best = scores[1] > scores[0] ? 1 : 0};
   top.second = 1 - top.best;
   for (int c = 2; c < std::ssize(scores); ++c) {
-    if (scores[c] > scores[top.second]) top.second = scores[c] > scores[top.best] ? std::exchange(top.best, c) : c;
+    if (scores[c] > scores[top.second])
+      top.second = scores[c] > scores[top.best] ? std::exchange(top.best, c) : c;
   }
   top.margin = scores[top.best] - scores[top.second];
   return top;
@@ -138,7 +141,8 @@ ColumnMoments MeasureColumns(MatrixView matrix) {
     for (Index j = 0; j < end - begin; ++j) {
       const double mean = sums[j] / count;
       moments.mean[begin + j] = static_cast<float>(origin[j] + mean);
-      moments.deviation[begin + j] = static_cast<float>(std::sqrt(std::max(0.0, squares[j] / count - mean * mean)));
+      moments.deviation[begin + j] =
+          static_cast<float>(std::sqrt(std::max(0.0, squares[j] / count - mean * mean)));
     }
   });
   return moments;

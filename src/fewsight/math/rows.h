@@ -10,7 +10,9 @@
 namespace fewsight {
 
 // How many rows of `cols` values make a piece of work that is worth a thread and fits its cache.
-inline Index RowsPerBlock(Index cols) { return std::clamp<Index>((1 << 16) / std::max<Index>(cols, 1), 16, 2048); }
+inline Index RowsPerBlock(Index cols) {
+  return std::clamp<Index>((1 << 16) / std::max<Index>(cols, 1), 16, 2048);
+}
 
 // Calls body(i) for each row of `matrix`.
 template <class Body>
@@ -24,7 +26,8 @@ void ForEachRow(MatrixView matrix, const Body& body) {
 template <class Term>
 double SumOverRows(MatrixView matrix, const Term& term) {
   double total = 0;
-  for (const double part : ParallelMap(matrix.rows(), RowsPerBlock(matrix.cols()), [&](Index begin, Index end) {
+  for (const double part :
+       ParallelMap(matrix.rows(), RowsPerBlock(matrix.cols()), [&](Index begin, Index end) {
          double sum = 0;
          for (Index i = begin; i < end; ++i) sum += term(i);
          return sum;
@@ -52,7 +55,7 @@ void NormaliseRows(MutableView matrix);
 void Softmax(MutableView matrix, float slope);
 
 struct TopTwo {
-  int best = 0;      // The first, if several are equal.
+  int best = 0;  // The first, if several are equal.
   int second = 0;
   float margin = 0;  // How far the best is ahead.
 };

@@ -37,7 +37,8 @@ Matrix SolveByIpfp(const SimplexPrograms& programs, const Progress& progress) {
     bool moved = false;
     for (Index row = 0; row < weights.rows(); ++row) {
       const float gain = Dot(descent.row(row), direction.row(row));
-      const float steepest = std::abs(std::ranges::max(descent.row(row), {}, [](float value) { return std::abs(value); }));
+      const float steepest =
+          std::abs(std::ranges::max(descent.row(row), {}, [](float value) { return std::abs(value); }));
       if (gain <= 1e-7F * steepest) continue;
       const float curvature = Dot(direction.row(row), image.row(row));
       const float length = 2 * curvature <= gain ? 1 : gain / (2 * curvature);

@@ -1,5 +1,6 @@
-// Quadratic programs on the capped simplex, by the integer projected fixed point method (Leordeanu, Hebert and
-// Sukthankar, 2009): step towards the vertex that is best for the linearised objective, by an exact line search.
+// Quadratic programs on the capped simplex, by the integer projected fixed point method (Leordeanu, Hebert
+// and Sukthankar, 2009): step towards the vertex that is best for the linearised objective, by an exact line
+// search.
 #pragma once
 
 #include <functional>
@@ -15,7 +16,8 @@ struct SimplexPrograms {
   std::function<Matrix(MatrixView)> multiply;  // Each row by its program's Q.
   Matrix linear;
   Matrix start;  // Feasible weights.
-  // Entries that are 0 here keep the weight 0. Where fewer than k remain, k is their number. Empty allows all.
+  // Entries that are 0 here keep the weight 0. Where fewer than k remain, k is their number. Empty allows
+  // all.
   MatrixView allowed;
   Index k = 1;
   int most_steps = 100;

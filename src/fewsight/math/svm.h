@@ -24,6 +24,7 @@ struct LinearSvm {
 };
 
 // `signs` is -1 or +1 for each row.
-LinearSvm FitLinearSvm(MatrixView rows, std::span<const float> signs, const SvmOptions& options, const Progress& progress);
+LinearSvm FitLinearSvm(MatrixView rows, std::span<const float> signs, const SvmOptions& options,
+                       const Progress& progress);
 
 }  // namespace fewsight

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-
 #include "fewsight/base/records.h"
 #include "fewsight/learn/signed/signs.h"
 #include "fewsight/math/plane_map.h"
@@ -30,8 +29,13 @@ struct Members {
 class ClassReport {
  public:
   ClassReport(const Subject& subject, const ClassFindings& findings, const LearningFindings* learning)
-      : page_(subject), findings_(findings), learning_(learning), given_(subject.ids.size()), members_(findings.classes.size()) {
-    for (Index i = 0; learning != nullptr && i < learning->examples.size(); ++i) given_[learning->examples.rows[i]] = true;
+      : page_(subject),
+        findings_(findings),
+        learning_(learning),
+        given_(subject.ids.size()),
+        members_(findings.classes.size()) {
+    for (Index i = 0; learning != nullptr && i < learning->examples.size(); ++i)
+      given_[learning->examples.rows[i]] = true;
     for (Index row = 0; row < std::ssize(given_); ++row) {
       Members& members = members_[findings.predictions.classes[row]];
       if (given_[row]) members.labelled.push_back(row);
@@ -105,7 +109,8 @@ class ClassReport {
     page_.AddFigure(members_.size(), "classes");
     if (learning_ != nullptr) page_.AddFigure(learning_->examples.size(), "labels given");
     page_.AddFigure(fmt::format("{}%", 100 * sure / findings_.listed), "have confidence 0.9 or more");
-    if (classified < findings_.listed) page_.AddFigure(findings_.listed - classified, "are below --min-confidence, and have no label");
+    if (classified < findings_.listed)
+      page_.AddFigure(findings_.listed - classified, "are below --min-confidence, and have no label");
   }
 
   void AddClasses() {
@@ -115,13 +120,19 @@ class ClassReport {
     const Index each = std::min<Index>(12, (budget - examples) / 2);
     for (const Index c : listed_) {
       const Members& members = members_[c];
-      json entry = {{"name", Shorten(findings_.classes[c])}, {"count", members.count}, {"sure", members.sure}, {"labelled", members.labelled.size()}};
+      json entry = {{"name", Shorten(findings_.classes[c])},
+                    {"count", members.count},
+                    {"sure", members.sure},
+                    {"labelled", members.labelled.size()}};
       if (std::ranges::binary_search(shown, c)) {
         const Index answered = std::ssize(members.answered);
-        entry["surest"] = Gallery(Top(members.answered, std::min(each, CeilDiv(answered, 2)), [&](Index row) { return confidence(row); }));
-        entry["doubtful"] = Gallery(Top(members.answered, std::min(each, answered / 2), [&](Index row) { return -confidence(row); }));
+        entry["surest"] = Gallery(Top(members.answered, std::min(each, CeilDiv(answered, 2)),
+                                      [&](Index row) { return confidence(row); }));
+        entry["doubtful"] = Gallery(
+            Top(members.answered, std::min(each, answered / 2), [&](Index row) { return -confidence(row); }));
         if (learning_ != nullptr) {
-          entry["examples"] = Gallery(std::span(members.labelled).first(std::min(examples, std::ssize(members.labelled))));
+          entry["examples"] =
+              Gallery(std::span(members.labelled).first(std::min(examples, std::ssize(members.labelled))));
           AddSignedFeatures(c, entry);
         }
       }
@@ -139,7 +150,8 @@ class ClassReport {
       if (!learning_->places.empty() && learning_->places[j]) {
         const Place& place = *learning_->places[j];
         if (std::ssize(entry["marks"]) == kMostMarks) continue;
-        entry["marks"].push_back({Rounded(place.x), Rounded(place.y), Rounded(place.size), sign, place.edge ? json(Rounded(*place.edge)) : json()});
+        entry["marks"].push_back({Rounded(place.x), Rounded(place.y), Rounded(place.size), sign,
+                                  place.edge ? json(Rounded(*place.edge)) : json()});
       } else if (!learning_->feature_names.empty() && std::ssize(entry["named"]) < kMostNames) {
         entry["named"].push_back(json::array({Shorten(learning_->feature_names[j]), sign}));
       }
@@ -152,7 +164,9 @@ class ClassReport {
       if (!given_[row] && row < findings_.listed) rows.push_back(row);
     }
     const Index count = std::min(kNovelItems, CeilDiv(std::ssize(rows), 5));
-    if (count > 0) page_.data["novel"] = Gallery(Top(rows, count, [&](Index row) { return learning_->learnt.novelty[row]; }));
+    if (count > 0)
+      page_.data["novel"] =
+          Gallery(Top(rows, count, [&](Index row) { return learning_->learnt.novelty[row]; }));
   }
 
   void AddAgreement() {
@@ -195,20 +209,22 @@ class ClassReport {
 
 }  // namespace
 
-std::string RenderClassReport(const Subject& subject, const ClassFindings& findings, const LearningFindings* learning,
-                              Progress& progress) {
+std::string RenderClassReport(const Subject& subject, const ClassFindings& findings,
+                              const LearningFindings* learning, Progress& progress) {
   progress.Begin("Drawing the report", 0);
   return ClassReport(subject, findings, learning).Render(progress);
 }
 
-std::string RenderSuggestions(const Subject& subject, std::span<const Index> rows, Index labelled, Progress& progress) {
+std::string RenderSuggestions(const Subject& subject, std::span<const Index> rows, Index labelled,
+                              Progress& progress) {
   constexpr Index kMostShown = 5000;
   Page page(subject);
   page.AddFigure(rows.size(), "to label, the most useful first");
   page.AddFigure(labelled, "labelled so far");
   page.AddFigure(subject.ids.size(), "items");
   page.data["asked"] = json::array();
-  for (const Index row : rows.first(std::min(kMostShown, std::ssize(rows)))) page.data["asked"].push_back(page.PicturedItem(row));
+  for (const Index row : rows.first(std::min(kMostShown, std::ssize(rows))))
+    page.data["asked"].push_back(page.PicturedItem(row));
   return page.Render(progress);
 }
 

@@ -27,9 +27,10 @@ struct LearningFindings {
   std::span<const std::string> feature_names;    // May be empty.
 };
 
-std::string RenderClassReport(const Subject& subject, const ClassFindings& findings, const LearningFindings* learning,
-                              Progress& progress);
+std::string RenderClassReport(const Subject& subject, const ClassFindings& findings,
+                              const LearningFindings* learning, Progress& progress);
 
-std::string RenderSuggestions(const Subject& subject, std::span<const Index> rows, Index labelled, Progress& progress);
+std::string RenderSuggestions(const Subject& subject, std::span<const Index> rows, Index labelled,
+                              Progress& progress);
 
 }  // namespace fewsight

@@ -18,13 +18,15 @@ constexpr int kSheetColumns = 24;
 void Paste(const Image& picture, Index tile, int side, Image& sheet) {
   const double scale = static_cast<double>(side) / std::max(picture.shape.width, picture.shape.height);
   const auto scaled = [&](int length) { return std::max(1, static_cast<int>(std::lround(length * scale))); };
-  const Image small = Resample(picture, {scaled(picture.shape.width), scaled(picture.shape.height), sheet.shape.channels});
+  const Image small =
+      Resample(picture, {scaled(picture.shape.width), scaled(picture.shape.height), sheet.shape.channels});
   const auto [width, height, channels] = small.shape;
   const Index left = tile % kSheetColumns * side + (side - width) / 2;
   const Index top = tile / kSheetColumns * side + (side - height) / 2;
   for (int channel = 0; channel < channels; ++channel) {
     for (Index y = 0; y < height; ++y) {
-      std::copy_n(&small.plane(channel)[y * width], width, &sheet.plane(channel)[(top + y) * sheet.shape.width + left]);
+      std::copy_n(&small.plane(channel)[y * width], width,
+                  &sheet.plane(channel)[(top + y) * sheet.shape.width + left]);
     }
   }
 }
@@ -45,7 +47,8 @@ nlohmann::json Page::Item(Index row) const {
 }
 
 nlohmann::json Page::PicturedItem(Index row) {
-  if (subject_.picture && std::ssize(tile_of_row_) < kMostPictures) tile_of_row_.emplace(row, std::ssize(tile_of_row_));
+  if (subject_.picture && std::ssize(tile_of_row_) < kMostPictures)
+    tile_of_row_.emplace(row, std::ssize(tile_of_row_));
   return Item(row);
 }
 
@@ -67,7 +70,8 @@ nlohmann::json Page::DrawSheet(Progress& progress) const {
   }
   side = static_cast<int>(std::min<Index>(kLargestTile, RoundUp(2 * Index{side}, 16)));  // Whole JPEG blocks.
 
-  Image sheet({kSheetColumns * side, static_cast<int>(CeilDiv(std::ssize(tiles), kSheetColumns)) * side, channels});
+  Image sheet(
+      {kSheetColumns * side, static_cast<int>(CeilDiv(std::ssize(tiles), kSheetColumns)) * side, channels});
   std::ranges::fill(sheet.pixels, 0.9F);
   ParallelEach(std::ssize(tiles), [&](Index i) {
     if (!pictures[i].pixels.empty()) Paste(pictures[i], tiles[i].second, side, sheet);
@@ -86,7 +90,8 @@ std::string Page::Render(Progress& progress) {
       json += c;
     }
   }
-  return fmt::format(fmt::runtime(kReportHtml), fmt::arg("css", kReportCss), fmt::arg("js", kReportJs), fmt::arg("data", json));
+  return fmt::format(fmt::runtime(kReportHtml), fmt::arg("css", kReportCss), fmt::arg("js", kReportJs),
+                     fmt::arg("data", json));
 }
 
 std::string Shorten(const std::string& text) {

@@ -14,7 +14,8 @@ struct Subject {
   std::string subtitle;
   std::span<const std::string> ids;  // One for each row.
   Index skipped = 0;
-  // A row's picture, of any size whose shorter side is at least `side` where the original's is. Empty for a matrix.
+  // A row's picture, of any size whose shorter side is at least `side` where the original's is. Empty for a
+  // matrix.
   std::function<Image(Index row, int side)> picture;
 };
 

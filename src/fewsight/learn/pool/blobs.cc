@@ -10,8 +10,9 @@
 
 namespace fewsight {
 
-Matrix BlobLogLikelihoods(MatrixView points, MatrixView scatter, Matrix membership, const Examples& examples) {
-  constexpr double kShrinkage = 0.4;     // Towards a sphere, in mean variances.
+Matrix BlobLogLikelihoods(MatrixView points, MatrixView scatter, Matrix membership,
+                          const Examples& examples) {
+  constexpr double kShrinkage = 0.4;    // Towards a sphere, in mean variances.
   constexpr float kLabelsForHalf = 13;  // With this many, a class's labels have half the say in its mean.
   const Index classes = membership.cols();
   for (const Index row : examples.rows) std::ranges::fill(membership.row(row), 0);
@@ -30,7 +31,8 @@ Matrix BlobLogLikelihoods(MatrixView points, MatrixView scatter, Matrix membersh
   const double ridge = kShrinkage * std::max(0.0, Trace(within)) / static_cast<double>(within.rows()) + 1e-6 +
                        std::max(0.0, std::reduce(sizes.begin(), sizes.end(), 0.0) / n - 1);
   const Matrix whitening = WhiteningFactor(within, ridge);
-  const auto typical = static_cast<float>(std::max(0.0, Trace(CrossProduct(whitening, Product(within, whitening)))));
+  const auto typical =
+      static_cast<float>(std::max(0.0, Trace(CrossProduct(whitening, Product(within, whitening)))));
 
   const std::vector<float> labelled = examples.CountByClass();
   const Matrix labelled_sums = CrossProduct(OneHot(examples.classes, classes), Gather(points, examples.rows));

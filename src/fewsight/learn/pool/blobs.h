@@ -1,4 +1,5 @@
-// Classes as Gaussian blobs of one shape, fitted to labels and guesses together: linear discriminant analysis.
+// Classes as Gaussian blobs of one shape, fitted to labels and guesses together: linear discriminant
+// analysis.
 #pragma once
 
 #include "fewsight/learn/examples.h"
@@ -7,8 +8,8 @@
 namespace fewsight {
 
 // For each point and class, the log-likelihood less that of the point's best class. `membership` is points x
-// classes, and `scatter` is points' points. A point's own pull on its class's mean is taken out, or every guess in
-// a small class would confirm itself.
+// classes, and `scatter` is points' points. A point's own pull on its class's mean is taken out, or every
+// guess in a small class would confirm itself.
 Matrix BlobLogLikelihoods(MatrixView points, MatrixView scatter, Matrix membership, const Examples& examples);
 
 }  // namespace fewsight

@@ -11,35 +11,17 @@ constexpr Index kFolds = 4;
 constexpr Index kTrialNodes = 3000;
 constexpr Index kTrialLabels = 600;
 
-// A small pool that holds some labels of every class.
-struct Trial {
-  Matrix points;
-  Graph graph;
-  Examples examples;  // Sorted by class.
-};
-
-Trial MakeTrial(const Pool& pool, const Examples& examples) {
-  const Index classes = examples.class_count;
-  Random random(pool.seed);
+// Some labels of every class, sorted by class so that each fold gets its share.
+Examples ChooseLabels(const Examples& examples, std::uint64_t seed) {
   std::vector<Index> chosen;
-  std::vector<Index> taken(classes);
-  for (const Index i : random.Sample(examples.size(), examples.size())) {
+  std::vector<Index> taken(examples.class_count);
+  for (const Index i : Random(seed).Sample(examples.size(), examples.size())) {
     if (taken[examples.classes[i]]++ < kFolds || std::ssize(chosen) < kTrialLabels) chosen.push_back(i);
   }
   std::ranges::stable_sort(chosen, {}, [&](Index i) { return examples.classes[i]; });
-
-  std::vector<Index> nodes = random.Sample(pool.size(), std::max(kTrialNodes, 20 * classes));
-  for (const Index i : chosen) nodes.push_back(examples.rows[i]);
-  std::ranges::sort(nodes);
-  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
-
-  Trial trial{.points = Gather(pool.points, nodes), .examples = {.class_count = examples.class_count}};
-  trial.graph = Graph(ExactNeighbours(trial.points, trial.points.rows(), Graph::kNeighbours));
-  for (const Index i : chosen) {
-    trial.examples.rows.push_back(std::ranges::lower_bound(nodes, examples.rows[i]) - nodes.begin());
-    trial.examples.classes.push_back(examples.classes[i]);
-  }
-  return trial;
+  Examples some{.class_count = examples.class_count};
+  for (const Index i : chosen) some.Add(examples.rows[i], examples.classes[i]);
+  return some;
 }
 
 // What the opinions said about one hidden label.
@@ -49,14 +31,13 @@ struct Test {
 };
 
 // A class's only label is never hidden.
-std::vector<Test> RunFold(const Trial& trial, MatrixView smoothed, Index fold) {
-  const std::vector<float> counts = trial.examples.CountByClass();
-  Examples shown{.class_count = trial.examples.class_count};
+std::vector<Test> RunFold(const Pool& trial, MatrixView smoothed, const Examples& examples, Index fold) {
+  const std::vector<float> counts = examples.CountByClass();
+  Examples shown{.class_count = examples.class_count};
   Examples hidden;
-  for (Index i = 0; i < trial.examples.size(); ++i) {
-    Examples& side = i % kFolds == fold && counts[trial.examples.classes[i]] > 1 ? hidden : shown;
-    side.rows.push_back(trial.examples.rows[i]);
-    side.classes.push_back(trial.examples.classes[i]);
+  for (Index i = 0; i < examples.size(); ++i) {
+    Examples& side = i % kFolds == fold && counts[examples.classes[i]] > 1 ? hidden : shown;
+    side.Add(examples.rows[i], examples.classes[i]);
   }
   if (hidden.rows.empty()) return {};
   Opinions opinions = AskKernels(trial.points, smoothed, shown);
@@ -65,7 +46,8 @@ std::vector<Test> RunFold(const Trial& trial, MatrixView smoothed, Index fold) {
   std::vector<Test> tests;
   for (Index i = 0; i < hidden.size(); ++i) {
     Test& test = tests.emplace_back(Matrix(kOpinionCount, shown.class_count), hidden.classes[i]);
-    for (int o = 0; o < kOpinionCount; ++o) std::ranges::copy(opinions.scores[o].row(hidden.rows[i]), test.scores.row(o).begin());
+    for (int o = 0; o < kOpinionCount; ++o)
+      std::ranges::copy(opinions.scores[o].row(hidden.rows[i]), test.scores.row(o).begin());
   }
   return tests;
 }
@@ -77,12 +59,14 @@ Matrix Merits(std::span<const Test> tests) {
     Matrix votes = test.scores;
     NormaliseRows(votes);
     Softmax(votes, 4);
-    for (int o = 0; o < kOpinionCount; ++o) merits(0, o) += votes(o, test.truth) / std::sqrt(static_cast<float>(tests.size()));
+    for (int o = 0; o < kOpinionCount; ++o)
+      merits(0, o) += votes(o, test.truth) / std::sqrt(static_cast<float>(tests.size()));
   }
   return merits;
 }
 
-// Stacking: raises the expected number of right answers of the weighted sum, less a charge for leaving the prior.
+// Stacking: raises the expected number of right answers of the weighted sum, less a charge for leaving the
+// prior.
 Matrix StackOpinions(std::span<const Test> tests, const Matrix& log_prior) {
   constexpr float kSharpness = 9;
   const float charge = 2 + static_cast<float>(tests.size()) / 100;
@@ -98,7 +82,8 @@ Matrix StackOpinions(std::span<const Test> tests, const Matrix& log_prior) {
       for (int o = 0; o < kOpinionCount; ++o) Axpy(weights(0, o), test.scores.row(o), odds.row(0));
       Softmax(odds, kSharpness);
       const float rate = 0.2F * kSharpness * odds(0, test.truth) / charge;
-      for (int o = 0; o < kOpinionCount; ++o) shift(0, o) += rate * (test.scores(o, test.truth) - Dot(odds.row(0), test.scores.row(o)));
+      for (int o = 0; o < kOpinionCount; ++o)
+        shift(0, o) += rate * (test.scores(o, test.truth) - Dot(odds.row(0), test.scores.row(o)));
     }
   }
 }
@@ -106,22 +91,25 @@ Matrix StackOpinions(std::span<const Test> tests, const Matrix& log_prior) {
 }  // namespace
 
 Trust CrossValidate(const Pool& pool, const Examples& examples, Progress& progress) {
-  progress.Begin("Testing on the labels", kFolds);
   std::vector<Test> tests;
   if (examples.size() > examples.class_count) {
-    const Trial trial = MakeTrial(pool, examples);
+    const Examples some = ChooseLabels(examples, pool.seed);
+    const Pool trial =
+        SamplePool(pool, std::max(kTrialNodes, 20 * Index{examples.class_count}), some.rows, progress);
+    progress.Begin("Testing on the labels", kFolds);
     const Matrix smoothed = SmoothPoints(trial.points, trial.graph);
-    for (std::vector<Test>& some : ParallelMap(kFolds, 1, [&](Index fold, Index) {
-           progress.Advance();
-           return RunFold(trial, smoothed, fold);
-         })) {
-      std::ranges::move(some, std::back_inserter(tests));
-    }
+    auto folds = ParallelMap(kFolds, 1, [&](Index fold, Index) {
+      progress.Advance();
+      return RunFold(trial, smoothed, trial.ToNodes(some), fold);
+    });
+    for (std::vector<Test>& fold : folds) std::ranges::move(fold, std::back_inserter(tests));
   }
 
   Matrix log_prior = Merits(tests);
-  // The kernels learn from the labels alone, so they count for more as labels grow. Blobs have to earn their say.
-  const float plenty = 0.6F * std::log2(static_cast<float>(examples.size()) / static_cast<float>(examples.class_count) / 4);
+  // The kernels learn from the labels alone, so they count for more as labels grow. Blobs have to earn their
+  // say.
+  const float plenty =
+      0.6F * std::log2(static_cast<float>(examples.size()) / static_cast<float>(examples.class_count) / 4);
   log_prior(0, kKernel) += plenty;
   log_prior(0, kSmoothedKernel) += plenty;
   log_prior(0, kBlobs) -= 1;

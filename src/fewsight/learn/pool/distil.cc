@@ -1,7 +1,7 @@
 #include "fewsight/learn/pool/distil.h"
 
-#include "fewsight/math/kmeans.h"
 #include "fewsight/learn/tune.h"
+#include "fewsight/math/kmeans.h"
 
 namespace fewsight {
 
@@ -16,13 +16,15 @@ std::vector<Index> SampleRows(const Pool& pool, const Predictions& predictions, 
   return rows;
 }
 
-Classifier Distil(const Pool& pool, const Predictions& predictions, const Examples& examples, Progress& progress) {
+Classifier Distil(const Pool& pool, const Predictions& predictions, const Examples& examples,
+                  Progress& progress) {
   const Index kPrototypes = Tune("protos", 384);
   const float kSharpness = Tune("dgamma", 2);
   const float kRidge = Tune("dridge", 0.03);
   progress.Begin("Making the model", 0);
   const Index prototypes = std::max(kPrototypes, 3 * Index{examples.class_count});
-  Examples lessons{.rows = SampleRows(pool, predictions, examples.class_count, std::max<Index>(Tune("lessons", 8000), 5 * prototypes)),
+  Examples lessons{.rows = SampleRows(pool, predictions, examples.class_count,
+                                      std::max<Index>(Tune("lessons", 8000), 5 * prototypes)),
                    .class_count = examples.class_count};
   for (const Index row : lessons.rows) lessons.classes.push_back(predictions.classes[row]);
   const Matrix points = Gather(pool.points, pool.ToNodes(lessons).rows);
@@ -32,13 +34,18 @@ Classifier Distil(const Pool& pool, const Predictions& predictions, const Exampl
   for (Index i = 0; i < lessons.size(); ++i) members[lessons.classes[i]].push_back(i);
   const std::vector<Matrix> of_class = ParallelMap(examples.class_count, 1, [&](Index c, Index) {
     Random random(pool.seed + c);
-    const Index share = (prototypes * std::ssize(members[c]) / lessons.size() + prototypes / examples.class_count) / 2;
-    return members[c].empty() ? Matrix() : FitKMeans(Gather(points, members[c]), {.clusters = share, .steps = 3}, random).centres;
+    const Index share =
+        (prototypes * std::ssize(members[c]) / lessons.size() + prototypes / examples.class_count) / 2;
+    return members[c].empty()
+               ? Matrix()
+               : FitKMeans(Gather(points, members[c]), {.clusters = share, .steps = 3}, random).centres;
   });
   progress.ThrowIfCancelled();
 
-  KernelRidgeFit fit = FitKernelRidge(points, OneHot(lessons.classes, lessons.class_count), Stack(of_class), kSharpness, kRidge);
-  return {PrototypeScorer{pool.embedding, std::move(fit.model)}, Calibrate(fit.left_out, lessons.rows, predictions)};
+  KernelRidgeFit fit = FitKernelRidge(points, OneHot(lessons.classes, lessons.class_count), Stack(of_class),
+                                      kSharpness, kRidge);
+  return {PrototypeScorer{pool.embedding, std::move(fit.model)},
+          Calibrate(fit.left_out, lessons.rows, predictions)};
 }
 
 }  // namespace fewsight

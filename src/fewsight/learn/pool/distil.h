@@ -7,7 +7,8 @@
 namespace fewsight {
 
 // `predictions` and `examples` are about the pool's rows.
-Classifier Distil(const Pool& pool, const Predictions& predictions, const Examples& examples, Progress& progress);
+Classifier Distil(const Pool& pool, const Predictions& predictions, const Examples& examples,
+                  Progress& progress);
 
 // About `count` rows to teach a model with: a random sample without copies, filled up so that small classes
 // have some too.

@@ -12,10 +12,10 @@
 namespace fewsight {
 namespace {
 
-constexpr Index kAxes = 127;        // With the lift, rows are whole vectors.
+constexpr Index kAxes = 127;  // With the lift, rows are whole vectors.
 constexpr Index kPcaRows = 4000;
 constexpr Index kSampleRows = 8000;
-constexpr Index kProbes = 2000;     // Rows whose neighbours are compared.
+constexpr Index kProbes = 2000;  // Rows whose neighbours are compared.
 constexpr Index kProbeNeighbours = 4;
 constexpr Index kMainAxes = 63;
 constexpr double kRegularity = 0.35;  // Added to each spread between neighbours, in mean spreads.
@@ -27,20 +27,25 @@ double EffectiveCount(std::span<const double> values) {
   return sum * sum / std::max(1e-300, std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
 }
 
-// Counts, intensities and rectified responses vary more the larger they are, which square roots undo. Rows that
-// were already scaled to one length have usually had such treatment, so they get it only if their tails are long.
+// Counts, intensities and rectified responses vary more the larger they are, which square roots undo. Rows
+// that were already scaled to one length have usually had such treatment, so they get it only if their tails
+// are long.
 bool NeedsRoots(MatrixView sample) {
   const auto negative = [](float value) { return value < 0; };
-  if (SumOverRows(sample, [&](Index i) { return std::ranges::count_if(sample.row(i), negative); }) > 0) return false;
+  if (SumOverRows(sample, [&](Index i) { return std::ranges::count_if(sample.row(i), negative); }) > 0)
+    return false;
   const float length = Dot(sample.row(0), sample.row(0));
-  const double unequal = SumOverRows(sample, [&](Index i) { return std::abs(Dot(sample.row(i), sample.row(i)) - length) > 0.01F * length ? 1 : 0; });
+  const double unequal = SumOverRows(sample, [&](Index i) {
+    return std::abs(Dot(sample.row(i), sample.row(i)) - length) > 0.01F * length ? 1 : 0;
+  });
   if (unequal > 0.5 * static_cast<double>(sample.rows())) return true;
 
   sample = sample.Rows(0, std::min<Index>(sample.rows(), 1000));
   const ColumnMoments moments = MeasureColumns(sample);
   const double third_moment = SumOverRows(sample, [&](Index i) {
-    return std::transform_reduce(moments.mean.begin(), moments.mean.end(), sample.row(i).begin(), 0.0, std::plus(),
-                                 [](double mean, double value) { return (value - mean) * (value - mean) * (value - mean); });
+    return std::transform_reduce(
+        moments.mean.begin(), moments.mean.end(), sample.row(i).begin(), 0.0, std::plus(),
+        [](double mean, double value) { return (value - mean) * (value - mean) * (value - mean); });
   });
   double cubes = 0;
   for (const double deviation : moments.deviation) cubes += deviation * deviation * deviation;
@@ -67,7 +72,8 @@ ColumnScaling ChooseScaling(MatrixView sample) {
 }
 
 double MeanSquare(MatrixView rows) {
-  return SumOverRows(rows, [&](Index i) { return Dot(rows.row(i), rows.row(i)); }) / static_cast<double>(rows.rows());
+  return SumOverRows(rows, [&](Index i) { return Dot(rows.row(i), rows.row(i)); }) /
+         static_cast<double>(rows.rows());
 }
 
 // Large if the rows spread in few directions, and next to nothing if they spread in many.
@@ -95,28 +101,34 @@ Matrix WhitenByNeighbours(MatrixView reduced) {
   const MatrixView base = start.Cols(0, reduced.cols());
   Matrix whitening;
   for (int round = 0; round < 2; ++round) {
-    const Neighbours near = ExactNeighbours(round == 0 ? start : LiftToSphere(Product(reduced, whitening)), probes, kProbeNeighbours);
+    const Neighbours near = ExactNeighbours(round == 0 ? start : LiftToSphere(Product(reduced, whitening)),
+                                            probes, kProbeNeighbours);
     const Index k = near.index.cols();
     Matrix differences = Matrix::Uninitialised(probes * k, base.cols());
     ForEachRow(differences, [&](Index i) {
-      std::ranges::transform(base.row(i / k), base.row(near.index(i / k, i % k)), differences.row(i).begin(), std::minus());
+      std::ranges::transform(base.row(i / k), base.row(near.index(i / k, i % k)), differences.row(i).begin(),
+                             std::minus());
     });
     const Matrix spread = CrossProduct(differences, differences);
-    whitening = WhiteningFactor(spread, kRegularity * Trace(spread) / static_cast<double>(spread.rows()) + 1e-12);
+    whitening =
+        WhiteningFactor(spread, kRegularity * Trace(spread) / static_cast<double>(spread.rows()) + 1e-12);
   }
   return whitening;
 }
 
-// A square matrix whose metric is that of the whitened main axes, plus a smaller share of all axes, half whitened.
+// A square matrix whose metric is that of the whitened main axes, plus a smaller share of all axes, half
+// whitened.
 Matrix BlendMetrics(MatrixView reduced, std::span<const float> variances) {
   const Index main = std::min(kMainAxes, reduced.cols());
   const Matrix whitening = WhitenByNeighbours(reduced.Cols(0, main));
   Matrix metric(reduced.cols(), reduced.cols());
-  AddScaled(metric.Rows(0, main).Cols(0, main), static_cast<float>(1 / MeanSquare(Product(reduced.Cols(0, main), whitening))),
+  AddScaled(metric.Rows(0, main).Cols(0, main),
+            static_cast<float>(1 / MeanSquare(Product(reduced.Cols(0, main), whitening))),
             RowProducts(whitening, whitening));
   double wide_size = 0;
   for (const float variance : variances) wide_size += std::sqrt(variance);
-  for (Index j = 0; j < metric.rows(); ++j) metric(j, j) += static_cast<float>(kWideShare / (std::sqrt(variances[j]) * wide_size));
+  for (Index j = 0; j < metric.rows(); ++j)
+    metric(j, j) += static_cast<float>(kWideShare / (std::sqrt(variances[j]) * wide_size));
 
   Eigensystem system = SymmetricEigensystem(metric);
   for (float& value : system.values) value = std::sqrt(std::max(value, 0.0F));

@@ -12,7 +12,8 @@ struct Embedding {
   bool roots = false;  // Whether features are first replaced by their square roots, keeping their signs.
   ColumnScaling scaling;
   Matrix projection;  // features x dimensions. Its last column is 0, to leave room for the lift.
-  // A constant last coordinate. Without it, scaling to length 1 would fold data of few dimensions onto a circle.
+  // A constant last coordinate. Without it, scaling to length 1 would fold data of few dimensions onto a
+  // circle.
   float lift = 1;
 
   Index dimensions() const { return projection.cols(); }
@@ -22,8 +23,8 @@ struct Embedding {
   Matrix Embed(MatrixView features, std::span<const Index> rows) const;
 };
 
-// Principal components of a sample of `rows`, shrunk along the directions in which neighbours differ: a stand-in
-// for whitening within classes.
+// Principal components of a sample of `rows`, shrunk along the directions in which neighbours differ: a
+// stand-in for whitening within classes.
 Embedding LearnEmbedding(MatrixView features, std::span<const Index> rows, Random& random);
 
 }  // namespace fewsight

@@ -13,7 +13,7 @@ constexpr float kOneWayShare = 0.05F;
 
 // In place: weights that sum to 1, and fall with the distance beyond the nearest neighbour's.
 void CosinesToWeights(Matrix& cosines) {
-  constexpr float kFall = 4;       // In nats, over the mean extra distance.
+  constexpr float kFall = 4;        // In nats, over the mean extra distance.
   constexpr float kFloor = 0.015F;  // Keeps tight clumps, such as views of one object, tied to the rest.
   ForEachRow(cosines, [&](Index i) {
     const std::span row = cosines.row(i);
@@ -46,15 +46,17 @@ SparseMatrix Symmetrise(const BasicMatrix<std::int32_t>& index, const Matrix& we
   const Index k = index.cols();
   const Matrix back = WeightsBack(index, weights);
   SparseMatrix graph{.starts = std::vector<Index>(n + 1)};
-  for (Index link = 0; link < n * k; ++link) graph.starts[index.values()[link] + 1] += back.values()[link] == 0 ? 1 : 0;
+  for (Index link = 0; link < n * k; ++link)
+    graph.starts[index.values()[link] + 1] += back.values()[link] == 0 ? 1 : 0;
   for (Index i = 0; i < n; ++i) graph.starts[i + 1] += graph.starts[i] + k;
   graph.columns.resize(graph.starts[n]);
   graph.values.resize(graph.starts[n]);
 
   ForEachRow(weights, [&](Index i) {
     std::ranges::copy(index.row(i), &graph.columns[graph.starts[i]]);
-    std::ranges::transform(weights.row(i), back.row(i), &graph.values[graph.starts[i]],
-                           [](float out, float in) { return std::sqrt(out * in) + kOneWayShare * (out + in); });
+    std::ranges::transform(
+        weights.row(i), back.row(i), &graph.values[graph.starts[i]],
+        [](float out, float in) { return std::sqrt(out * in) + kOneWayShare * (out + in); });
   });
   std::vector<Index> next = graph.starts;
   for (Index i = 0; i < n; ++i) {
@@ -84,7 +86,8 @@ Graph::Graph(Neighbours neighbours) {
     inverse_roots_[i] = 1 / roots_[i];
   });
   ForEachRow(neighbours.cosine, [&](Index i) {
-    for (Index e = starts[i]; e < starts[i + 1]; ++e) weights_.values[e] *= inverse_roots_[i] * inverse_roots_[weights_.columns[e]];
+    for (Index e = starts[i]; e < starts[i + 1]; ++e)
+      weights_.values[e] *= inverse_roots_[i] * inverse_roots_[weights_.columns[e]];
   });
 }
 
@@ -104,29 +107,31 @@ Matrix Graph::Smooth(MatrixView values) const {
   for (Index col = 0; col < values.cols(); col += kColumnsAtOnce) {
     const Index width = std::min(kColumnsAtOnce, values.cols() - col);
     Matrix now(n, RoundUp(width, kPanelWidth));
-    ForEachRow(now, [&](Index i) { Axpy(roots_[i], values.row(i).subspan(col, width), now.row(i).first(width)); });
+    ForEachRow(now,
+               [&](Index i) { Axpy(roots_[i], values.row(i).subspan(col, width), now.row(i).first(width)); });
     // Sums the series kKept * (1 + q W + q^2 W^2 + ...) + (q W)^kSteps, with q = 1 - kKept.
     float reach = 1;
     for (int step = 0; step <= kSteps; ++step, reach *= 1 - kKept) {
       if (step > 0) now = Product(weights_, now);
       const float share = step < kSteps ? kKept * reach : reach;
-      ForEachRow(now, [&](Index i) { Axpy(share * inverse_roots_[i], now.row(i), out.row(i).subspan(col, width)); });
+      ForEachRow(
+          now, [&](Index i) { Axpy(share * inverse_roots_[i], now.row(i), out.row(i).subspan(col, width)); });
     }
   }
   return out;
 }
 
-double Graph::CutShare(std::span<const int> classes) const {
-  const MatrixView nodes(degrees_.data(), std::ssize(degrees_), 1);
-  const double cut = SumOverRows(nodes, [&](Index i) {
+std::vector<float> Graph::CutShares(std::span<const int> classes) const {
+  std::vector<float> shares(size());
+  ForEachRow({shares.data(), size(), 1}, [&](Index i) {
     float sum = 0;
     for (Index e = weights_.starts[i]; e < weights_.starts[i + 1]; ++e) {
       const Index j = weights_.columns[e];
       if (classes[j] != classes[i]) sum += weights_.values[e] * roots_[j];
     }
-    return sum * roots_[i];
+    shares[i] = sum * inverse_roots_[i];
   });
-  return cut / std::reduce(degrees_.begin(), degrees_.end(), 0.0);
+  return shares;
 }
 
 }  // namespace fewsight

@@ -29,8 +29,8 @@ class Graph {
   // Mixes each node's values with those a few steps around it.
   Matrix Smooth(MatrixView values) const;
 
-  // The share of all weight that joins nodes of different classes.
-  double CutShare(std::span<const int> classes) const;
+  // For each node, the share of its weight that leads to other classes.
+  std::vector<float> CutShares(std::span<const int> classes) const;
 
  private:
   SparseMatrix weights_;  // Symmetric, divided by the roots of both degrees.

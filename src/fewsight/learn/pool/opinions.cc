@@ -25,7 +25,8 @@ std::vector<float> CentreRows(MutableView scores) {
 }
 
 float Mean(const std::vector<float>& values) {
-  return static_cast<float>(std::reduce(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()));
+  return static_cast<float>(std::reduce(values.begin(), values.end(), 0.0) /
+                            static_cast<double>(values.size()));
 }
 
 // Every row gets about length 1, but those that no label reached stay near 0.
@@ -46,7 +47,8 @@ Matrix WeightedVotes(Matrix scores) {
 Matrix Sum(float weight, const Matrix& scores, float other_weight, const Matrix& other) {
   Matrix sum = Matrix::Uninitialised(scores.rows(), scores.cols());
   ForEachRow(sum, [&](Index i) {
-    std::ranges::transform(scores.row(i), other.row(i), sum.row(i).begin(), [&](float a, float b) { return weight * a + other_weight * b; });
+    std::ranges::transform(scores.row(i), other.row(i), sum.row(i).begin(),
+                           [&](float a, float b) { return weight * a + other_weight * b; });
   });
   return sum;
 }
@@ -61,18 +63,21 @@ KernelRidge FitToLabels(MatrixView points, const Examples& examples) {
   constexpr float kRidge = 0.05F;
   constexpr Index kMostCentres = 1024;
   const Matrix labelled = Gather(points, examples.rows);
-  Matrix centres = Gather(labelled, Random(0).Sample(labelled.rows(), std::max<Index>(kMostCentres, 2 * Index{examples.class_count})));
+  Matrix centres = Gather(
+      labelled,
+      Random(0).Sample(labelled.rows(), std::max<Index>(kMostCentres, 2 * Index{examples.class_count})));
   Matrix targets = OneHot(examples.classes, examples.class_count);
   CentreRows(targets);
   return FitKernelRidge(labelled, targets, std::move(centres), kSharpness, kRidge).model;
 }
 
-// Poisson learning (Calder et al., 2020): the labels of each class are one unit of source for it, and a sink for
-// the others.
+// Poisson learning (Calder et al., 2020): the labels of each class are one unit of source for it, and a sink
+// for the others.
 Matrix SpreadLabels(const Graph& graph, const Examples& examples, const Progress& progress) {
   const std::vector<float> counts = examples.CountByClass();
   Matrix source(graph.size(), examples.class_count);
-  for (Index i = 0; i < examples.size(); ++i) source(examples.rows[i], examples.classes[i]) += 1 / counts[examples.classes[i]];
+  for (Index i = 0; i < examples.size(); ++i)
+    source(examples.rows[i], examples.classes[i]) += 1 / counts[examples.classes[i]];
   CentreRows(source);
   return EqualVotes(graph.Potential(std::move(source), /*leak=*/4e-3F, /*tolerance=*/3e-3F, progress));
 }
@@ -82,7 +87,8 @@ struct Regions {
   Matrix free;
 };
 
-// Spreads again, with each class's whole region as its source, which moves borders to where the graph is thin.
+// Spreads again, with each class's whole region as its source, which moves borders to where the graph is
+// thin.
 Regions Regrow(const Graph& graph, const Examples& examples, MatrixView votes, const Progress& progress) {
   std::vector<int> region = BestColumns(votes);
   for (Index i = 0; i < examples.size(); ++i) region[examples.rows[i]] = examples.classes[i];
@@ -100,7 +106,8 @@ Regions Regrow(const Graph& graph, const Examples& examples, MatrixView votes, c
 
   // A small region has a high potential, and so it grows. Scaled to be 1 inside and 0 outside, it does not.
   std::vector<double> inside(examples.class_count);
-  for (Index i = 0; i < graph.size(); ++i) inside[region[i]] += degrees[i] * potential(i, region[i]) / volumes[region[i]];
+  for (Index i = 0; i < graph.size(); ++i)
+    inside[region[i]] += degrees[i] * potential(i, region[i]) / volumes[region[i]];
   ColumnScaling levels;
   for (int c = 0; c < examples.class_count; ++c) {
     const double outside = -inside[c] * volumes[c] / std::max(total - volumes[c], 1e-9);
@@ -127,10 +134,13 @@ Opinions AskKernels(MatrixView points, MatrixView smoothed, const Examples& exam
   return opinions;
 }
 
-void AskGraphAndBlobs(MatrixView points, const Graph& graph, const Examples& examples, Opinions& opinions, Progress& progress) {
+void AskGraphAndBlobs(MatrixView points, const Graph& graph, const Examples& examples, Opinions& opinions,
+                      Progress& progress) {
   auto& scores = opinions.scores;
   // The kernels count for more as labels grow. They also decide for islands that hold no label.
-  const float trust = std::clamp(std::log2(static_cast<float>(examples.size()) / static_cast<float>(examples.class_count)) / 2, 0.1F, 2.0F);
+  const float trust = std::clamp(
+      std::log2(static_cast<float>(examples.size()) / static_cast<float>(examples.class_count)) / 2, 0.1F,
+      2.0F);
   const Matrix kernels = Sum(0.5F, scores[kKernel], 0.5F, scores[kSmoothedKernel]);
   const Matrix hint = WeightedVotes(graph.Smooth(kernels));
   const auto regrow = [&](const Matrix& votes, float weight) {
@@ -144,7 +154,8 @@ void AskGraphAndBlobs(MatrixView points, const Graph& graph, const Examples& exa
 
   constexpr int kBlobRounds = 4;
   constexpr float kAnchor = 6;  // Keeps the blobs from drifting away from the regions, in nats.
-  const Matrix so_far = Sum(1 / (2 + trust), Sum(1, scores[kEvenRegions], 1, scores[kFreeRegions]), trust / (2 + trust), kernels);
+  const Matrix so_far = Sum(1 / (2 + trust), Sum(1, scores[kEvenRegions], 1, scores[kFreeRegions]),
+                            trust / (2 + trust), kernels);
   const Matrix scatter = CrossProduct(points, points);
   Matrix membership = OneHot(BestColumns(so_far), examples.class_count);
   Matrix likelihoods;

@@ -28,7 +28,8 @@ Matrix SmoothPoints(MatrixView points, const Graph& graph);
 // In two steps, so that the large smoothed points can be dropped between them. `examples` are nodes, with at
 // least one in every class.
 Opinions AskKernels(MatrixView points, MatrixView smoothed, const Examples& examples);
-void AskGraphAndBlobs(MatrixView points, const Graph& graph, const Examples& examples, Opinions& opinions, Progress& progress);
+void AskGraphAndBlobs(MatrixView points, const Graph& graph, const Examples& examples, Opinions& opinions,
+                      Progress& progress);
 
 inline constexpr Index kOpinionSteps = 5;  // By which AskGraphAndBlobs advances its progress.
 

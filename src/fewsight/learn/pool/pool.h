@@ -1,4 +1,5 @@
-// All that the default method learns from a collection before it sees a label. Build it once, and label it often.
+// All that the default method learns from a collection before it sees a label. Build it once, and label it
+// often.
 #pragma once
 
 #include <cstdint>
@@ -37,5 +38,9 @@ struct Pool {
 
 // Throws an input error unless at least two rows differ.
 Pool BuildPool(MatrixView features, std::uint64_t seed, Progress& progress);
+
+// A smaller pool in the same space, with its own graph: `count` random nodes and those in `kept`. Its rows
+// are the nodes of `pool`; those that are not in it have no valid node_of_row.
+Pool SamplePool(const Pool& pool, Index count, std::span<const Index> kept, Progress& progress);
 
 }  // namespace fewsight

@@ -8,8 +8,9 @@
 namespace fewsight {
 
 struct Propagation {
-  Predictions predictions;     // For each row. Examples keep their class, with confidence 1.
-  std::vector<float> novelty;  // For each row: high if it is unlike every example. A ranking, not a probability.
+  Predictions predictions;  // For each row. Examples keep their class, with confidence 1.
+  std::vector<float>
+      novelty;  // For each row: high if it is unlike every example. A ranking, not a probability.
 };
 
 // `examples` are rows, with at least one in each of at least two classes.

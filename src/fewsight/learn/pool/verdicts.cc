@@ -12,20 +12,23 @@ float MarginFor(int answer, std::span<const float> scores) {
   return top.best == answer ? top.margin : scores[answer] - scores[top.best];
 }
 
-std::array<float, kClueCount> ReadClues(const Pool& pool, const Examples& examples, const Verdicts& verdicts, Tally held_out) {
-  const auto scaled = [](double value, double typical) { return static_cast<float>(std::clamp(std::log2(value / typical) / 2, -2.0, 2.0)); };
-  const double disagreement =
-      SumOverRows(verdicts.evidence, [&](Index i) { return verdicts.evidence(i, kKernelMargin) < 0 ? 1 : 0; }) / static_cast<double>(pool.size());
+// About 0 for the typical value, and from -2 to 2.
+float Scaled(double value, double typical) { return static_cast<float>(std::clamp(std::log2(value / typical) / 2, -2.0, 2.0)); }
+
+std::array<float, kClueCount> ReadClues(const Graph& graph, const Examples& examples, const Verdicts& verdicts, Tally held_out) {
+  const auto mean = [&](const auto& term) { return SumOverRows(verdicts.evidence, term) / static_cast<double>(graph.size()); };
+  const std::vector<float> cuts = graph.CutShares(verdicts.answers);
+  const double disagreement = mean([&](Index i) { return verdicts.evidence(i, kKernelMargin) < 0 ? 1 : 0; });
   constexpr double kImagined = 6;  // Tests that go as the disagreement suggests, to steady the few real ones.
   const double errors = (static_cast<double>(held_out.total - held_out.right) + kImagined * disagreement) / (static_cast<double>(held_out.total) + kImagined);
 
   std::array<float, kClueCount> clues{};
   clues[kConstant] = 1;
-  clues[kLabelsPerClass] = scaled(static_cast<double>(examples.size()) / examples.class_count, 4);
-  clues[kClassCount] = scaled(std::min(examples.class_count, 32), 8);
-  clues[kCut] = scaled(0.01 + pool.graph.CutShare(verdicts.answers), 0.06);
-  clues[kDisagreement] = scaled(0.01 + disagreement, 0.12);
-  clues[kHeldOutErrors] = scaled(0.01 + errors, 0.12);
+  clues[kLabelsPerClass] = Scaled(static_cast<double>(examples.size()) / examples.class_count, 4);
+  clues[kClassCount] = Scaled(std::min(examples.class_count, 32), 8);
+  clues[kCut] = Scaled(0.01 + mean([&](Index i) { return cuts[i]; }), 0.06);
+  clues[kDisagreement] = Scaled(0.01 + disagreement, 0.12);
+  clues[kHeldOutErrors] = Scaled(0.01 + errors, 0.12);
   return clues;
 }
 
@@ -43,13 +46,20 @@ Verdicts ReachVerdicts(const Pool& pool, const Examples& examples, Progress& pro
   ForEachRow(sum, [&](Index i) {
     for (int o = 0; o < kOpinionCount; ++o) Axpy(trust.weights[o], opinions.scores[o].row(i), sum.row(i));
     const TopTwo top = FindTopTwo(sum.row(i));
-    const auto margin = [&](Opinion opinion) { return std::min(MarginFor(top.best, opinions.scores[opinion].row(i)), 2.0F); };
+    const auto margin = [&](Opinion opinion) {
+      return std::min(MarginFor(top.best, opinions.scores[opinion].row(i)), 2.0F);
+    };
     verdicts.answers[i] = top.best;
-    const std::array<float, kEvidenceCount> evidence = {
-        top.margin, std::sqrt(top.margin), margin(kKernel), margin(kBlobs), margin(kEvenRegions), opinions.nearest_label[i], 1};
-    std::ranges::copy(evidence, verdicts.evidence.row(i).begin());
+    const std::span evidence = verdicts.evidence.row(i);
+    evidence[kMargin] = top.margin;
+    evidence[kRootMargin] = std::sqrt(top.margin);
+    evidence[kKernelMargin] = margin(kKernel);
+    evidence[kBlobMargin] = margin(kBlobs);
+    evidence[kRegionMargin] = margin(kEvenRegions);
+    evidence[kNearestLabel] = opinions.nearest_label[i];
+    evidence[kAlways] = 1;
   });
-  verdicts.clues = ReadClues(pool, examples, verdicts, trust.held_out);
+  verdicts.clues = ReadClues(pool.graph, examples, verdicts, trust.held_out);
   return verdicts;
 }
 

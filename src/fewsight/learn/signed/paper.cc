@@ -1,6 +1,5 @@
 #include "fewsight/learn/signed/paper.h"
 
-
 #include "fewsight/learn/signed/signs.h"
 #include "fewsight/math/simplex_qp.h"
 #include "fewsight/math/svm.h"
@@ -20,13 +19,16 @@ ColumnScaling FitIntoUnitRange(MatrixView features) {
   std::vector<float> lowest(features.row(0).begin(), features.row(0).end());
   std::vector<float> highest = lowest;
   for (Index i = 1; i < features.rows(); ++i) {
-    std::ranges::transform(lowest, features.row(i), lowest.begin(), [](float a, float b) { return std::min(a, b); });
-    std::ranges::transform(highest, features.row(i), highest.begin(), [](float a, float b) { return std::max(a, b); });
+    std::ranges::transform(lowest, features.row(i), lowest.begin(),
+                           [](float a, float b) { return std::min(a, b); });
+    std::ranges::transform(highest, features.row(i), highest.begin(),
+                           [](float a, float b) { return std::max(a, b); });
   }
   if (std::ranges::min(lowest) >= 0 && std::ranges::max(highest) <= 1) {
     return {std::vector<float>(lowest.size(), 0), std::vector<float>(lowest.size(), 1)};
   }
-  std::ranges::transform(highest, lowest, highest.begin(), [](float high, float low) { return Inverse(high - low); });
+  std::ranges::transform(highest, lowest, highest.begin(),
+                         [](float high, float low) { return Inverse(high - low); });
   return {std::move(lowest), std::move(highest)};
 }
 
@@ -49,13 +51,14 @@ void Refit(MatrixView labelled, const Examples& examples, LinearScorer& scorer, 
 
 }  // namespace
 
-SignedModel FitPaper(MatrixView features, const Examples& examples, MatrixView given_signs, const PaperOptions& options,
-                     Progress& progress) {
+SignedModel FitPaper(MatrixView features, const Examples& examples, MatrixView given_signs,
+                     const PaperOptions& options, Progress& progress) {
   constexpr Index kUsualK = 400;
   progress.Begin("Choosing signed features", 0);
   const int classes = examples.class_count;
-  LinearScorer scorer{.scaling = options.flip == Flip::kNegate ? Standardise(features) : FitIntoUnitRange(features),
-                      .offsets = std::vector<float>(classes)};
+  LinearScorer scorer{
+      .scaling = options.flip == Flip::kNegate ? Standardise(features) : FitIntoUnitRange(features),
+      .offsets = std::vector<float>(classes)};
   const Matrix labelled = scorer.scaling.Apply(Gather(features, examples.rows));
   Matrix signs = SignsOf(MeanGaps(labelled, examples.classes, classes));
   for (Index c = 0; c < given_signs.rows(); ++c) {
@@ -63,7 +66,9 @@ SignedModel FitPaper(MatrixView features, const Examples& examples, MatrixView g
     if (std::ranges::count(given, 0) < std::ssize(given)) std::ranges::copy(given, signs.row(c).begin());
   }
 
-  SignedProgram program{.rows = labelled, .signs = signs, .flip = options.flip,
+  SignedProgram program{.rows = labelled,
+                        .signs = signs,
+                        .flip = options.flip,
                         .k = options.k.value_or(std::min(kUsualK, CeilDiv(features.cols(), 2)))};
   if (options.supervised) {
     scorer.weights = SupervisedWeights(program, OneHot(examples.classes, classes), progress);
@@ -72,7 +77,8 @@ SignedModel FitPaper(MatrixView features, const Examples& examples, MatrixView g
     program.rows = everything;
     scorer.weights = UnsupervisedWeights(program, progress);
   }
-  scorer.weights = BestVertices(scorer.weights, signs, program.k);  // The supervised ones are not exactly sparse.
+  scorer.weights =
+      BestVertices(scorer.weights, signs, program.k);  // The supervised ones are not exactly sparse.
   for (Index c = 0; c < classes; ++c) {
     for (Index j = 0; j < features.cols(); ++j) {
       if (options.flip == Flip::kComplement && signs(c, j) < 0) scorer.offsets[c] += scorer.weights(c, j);

@@ -11,7 +11,8 @@ namespace fewsight {
 struct PaperOptions {
   std::optional<Index> k;   // Features a class. By default half of them, and at most 400.
   bool supervised = false;  // Choose them by the labelled rows, instead of by all rows without their labels.
-  // kNegate standardises the features. kComplement takes them as they are, or scales each to 0..1 if some lie outside.
+  // kNegate standardises the features. kComplement takes them as they are, or scales each to 0..1 if some lie
+  // outside.
   Flip flip = Flip::kNegate;
   bool refit = false;  // Replace the equal weights by an SVM on the chosen features.
 };
@@ -23,7 +24,7 @@ struct SignedModel {
 
 // `given_signs` is empty, or classes x features; a class whose row is all 0 gets its signs from the examples.
 // Supervised learning and the refit need examples of every class.
-SignedModel FitPaper(MatrixView features, const Examples& examples, MatrixView given_signs, const PaperOptions& options,
-                     Progress& progress);
+SignedModel FitPaper(MatrixView features, const Examples& examples, MatrixView given_signs,
+                     const PaperOptions& options, Progress& progress);
 
 }  // namespace fewsight

@@ -1,6 +1,5 @@
 #include "fewsight/learn/signed/programs.h"
 
-
 #include "fewsight/math/kernels.h"
 #include "fewsight/math/product.h"
 #include "fewsight/math/rows.h"
@@ -63,15 +62,17 @@ class FlippedFeatures {
   Matrix gram_;  // X'X, shared by the classes, if that is cheaper than going through the rows at each step.
 };
 
-Matrix Solve(const SignedProgram& program, std::function<Matrix(MatrixView)> multiply, Matrix linear, const Progress& progress) {
+Matrix Solve(const SignedProgram& program, std::function<Matrix(MatrixView)> multiply, Matrix linear,
+             const Progress& progress) {
   const MatrixView signs = program.signs;
-  return SolveByIpfp({.multiply = std::move(multiply),
-                      .linear = std::move(linear),
-                      .start = program.start.empty() ? BestVertices(signs, signs, signs.cols()) : Matrix(program.start),
-                      .allowed = signs,
-                      .k = program.k,
-                      .most_steps = program.most_steps},
-                     progress);
+  return SolveByIpfp(
+      {.multiply = std::move(multiply),
+       .linear = std::move(linear),
+       .start = program.start.empty() ? BestVertices(signs, signs, signs.cols()) : Matrix(program.start),
+       .allowed = signs,
+       .k = program.k,
+       .most_steps = program.most_steps},
+      progress);
 }
 
 }  // namespace
@@ -80,7 +81,8 @@ Matrix SupervisedWeights(const SignedProgram& program, MatrixView targets, const
   const FlippedFeatures features(program, program.most_steps);
   Matrix linear = features.Correlate(targets);
   Scale(linear, -2);
-  return Solve(program, [&](MatrixView weights) { return features.Multiply(weights); }, std::move(linear), progress);
+  return Solve(
+      program, [&](MatrixView weights) { return features.Multiply(weights); }, std::move(linear), progress);
 }
 
 Matrix UnsupervisedWeights(const SignedProgram& program, const Progress& progress) {

@@ -1,5 +1,5 @@
-// The two programs of "Labeling the features, not the samples" (Leordeanu, Radu, Baluja and Sukthankar, 2016).
-// Each class has its own F: the features, flipped by its signs. Weights have sum 1 and lie in 0..1/k.
+// The two programs of "Labeling the features, not the samples" (Leordeanu, Radu, Baluja and Sukthankar,
+// 2016). Each class has its own F: the features, flipped by its signs. Weights have sum 1 and lie in 0..1/k.
 #pragma once
 
 #include "fewsight/base/progress.h"
@@ -21,7 +21,8 @@ struct SignedProgram {
   MatrixView start;  // Feasible weights; empty for uniform ones.
 };
 
-// Minimises |Fw - t|^2. `targets` is rows x classes. The result, classes x features, is close to k equal weights.
+// Minimises |Fw - t|^2. `targets` is rows x classes. The result, classes x features, is close to k equal
+// weights.
 Matrix SupervisedWeights(const SignedProgram& program, MatrixView targets, const Progress& progress);
 
 // Maximises |Fw|^2, locally. The result has k equal weights in each row.

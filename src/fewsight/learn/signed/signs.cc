@@ -23,7 +23,8 @@ Matrix MeanGaps(MatrixView rows, std::span<const int> classes, int class_count) 
       for (int c = 0; c < class_count; ++c) total += sums(c, j);
       for (int c = 0; c < class_count; ++c) {
         const double rest = static_cast<double>(rows.rows()) - counts[c];
-        if (counts[c] > 0 && rest > 0) gaps(c, begin + j) = static_cast<float>(sums(c, j) / counts[c] - (total - sums(c, j)) / rest);
+        if (counts[c] > 0 && rest > 0)
+          gaps(c, begin + j) = static_cast<float>(sums(c, j) / counts[c] - (total - sums(c, j)) / rest);
       }
     }
   });
@@ -39,8 +40,9 @@ Matrix SignAgreement(MatrixView signs) {
   Matrix known(signs);
   for (float& value : known.values()) value = std::abs(value);
   Matrix agreement = RowProducts(signs, signs);
-  std::ranges::transform(agreement.values(), RowProducts(known, known).values(), agreement.data(),
-                         [](float balance, float shared) { return 0.5F + 0.5F * balance / std::max(shared, 1.0F); });
+  std::ranges::transform(
+      agreement.values(), RowProducts(known, known).values(), agreement.data(),
+      [](float balance, float shared) { return 0.5F + 0.5F * balance / std::max(shared, 1.0F); });
   return agreement;
 }
 

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "fewsight/learn/signed/signs.h"
+#include "fewsight/learn/tune.h"
 #include "fewsight/math/kernels.h"
 #include "fewsight/math/product.h"
 #include "fewsight/math/simplex_qp.h"
-#include "fewsight/learn/tune.h"
 
 namespace fewsight {
 namespace {
@@ -17,14 +17,16 @@ ColumnScaling SoftlyStandardise(MatrixView rows) {
   std::vector<float> varying = moments.deviation;
   std::erase(varying, 0.0F);
   std::ranges::sort(varying);
-  const float floor = std::max(1e-36F, varying.empty() ? 1 : Tune("floor", 0.2F) * varying[varying.size() / 2]);
+  const float floor =
+      std::max(1e-36F, varying.empty() ? 1 : Tune("floor", 0.2F) * varying[varying.size() / 2]);
   for (float& deviation : moments.deviation) deviation = 1 / std::max(deviation, floor);
   return {std::move(moments.mean), std::move(moments.deviation)};
 }
 
 }  // namespace
 
-SignedModel Sparsify(MatrixView rows, std::span<const int> classes, int class_count, Index k, const Progress& progress) {
+SignedModel Sparsify(MatrixView rows, std::span<const int> classes, int class_count, Index k,
+                     const Progress& progress) {
   constexpr int kSteps = 30;
   LinearScorer scorer{.scaling = SoftlyStandardise(rows)};
   const Matrix scaled = scorer.scaling.Apply(rows);
@@ -36,8 +38,10 @@ SignedModel Sparsify(MatrixView rows, std::span<const int> classes, int class_co
   // The target's gap is that of the k strongest features, so that k equal weights can reach it.
   const Matrix membership = OneHot(classes, class_count);
   ColumnScaling to_target{MeasureColumns(membership).mean};
-  for (Index c = 0; c < class_count; ++c) to_target.factor.push_back(Tune("reach", 1) * Dot(strongest.row(c), gaps.row(c)));
-  const SignedProgram program{.rows = scaled, .signs = signs, .k = k, .most_steps = kSteps, .start = strongest};
+  for (Index c = 0; c < class_count; ++c)
+    to_target.factor.push_back(Tune("reach", 1) * Dot(strongest.row(c), gaps.row(c)));
+  const SignedProgram program{
+      .rows = scaled, .signs = signs, .k = k, .most_steps = kSteps, .start = strongest};
   scorer.weights = BestVertices(SupervisedWeights(program, to_target.Apply(membership), progress), {}, k);
   std::ranges::transform(scorer.weights.values(), signs.values(), scorer.weights.data(), std::multiplies());
 
@@ -46,7 +50,8 @@ SignedModel Sparsify(MatrixView rows, std::span<const int> classes, int class_co
   std::vector<float> gains;
   for (Index c = 0; c < class_count; ++c) {
     const std::span response = responses.row(c);
-    gains.push_back(std::max(0.0F, Dot(response, members.row(c))) / std::max(Dot(response, response), 1e-12F));
+    gains.push_back(std::max(0.0F, Dot(response, members.row(c))) /
+                    std::max(Dot(response, response), 1e-12F));
   }
   ScaleRows(scorer.weights, gains);
   scorer.offsets = std::move(to_target.centre);

@@ -1,0 +1,118 @@
+"""Running the command line, and making data for it."""
+
+import csv
+import gzip
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+PROGRAM = Path(os.environ.get("FEWSIGHT", Path(__file__).parent.parent / "build/fewsight")).resolve()
+FASHION = Path("/usr/share/datasets/fashion-mnist")
+
+
+class Cli:
+    def __init__(self, folder):
+        self.folder, self.count = folder, 0
+        self.environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
+
+    def fresh(self, suffix=""):
+        self.count += 1
+        return self.folder / f"out{self.count}{suffix}"
+
+    def attempt(self, *arguments, **options):
+        command = [PROGRAM, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, env=self.environment, **options)
+
+    def run(self, *arguments):
+        done = self.attempt(*arguments)
+        assert done.returncode == 0, done.stderr
+        return done
+
+    def job(self, *arguments):
+        """Returns the output folder."""
+        out = self.fresh()
+        self.run(*arguments, "-o", out)
+        return out
+
+    def json(self, *arguments):
+        return json.loads(self.run(*arguments, "--json").stdout)
+
+    def features(self, *arguments):
+        """Each id's row."""
+        path = self.fresh(".npy")
+        self.run("features", *arguments, "-o", path)
+        return dict(zip((row["id"] for row in read(path.with_suffix(".ids.csv"))), np.load(path), strict=True))
+
+    def refuses(self, *arguments, naming):
+        out = self.fresh(".npy" if arguments[0] == "features" else "")
+        done = self.attempt(*arguments, "-o", out)
+        assert done.returncode == 2, done.stderr
+        assert naming in done.stderr
+        assert not out.exists()
+
+    def array(self, values):
+        path = self.fresh(".npy")
+        np.save(path, values)
+        return path
+
+    def table(self, header, rows):
+        return write_table(self.fresh(".csv"), header, rows)
+
+
+def write_table(path, header, rows):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header.split(","), *rows])
+    return path
+
+
+def read(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def answers(out):
+    return {row["id"]: row["label"] for row in read(out / "results.csv")}
+
+
+def column(out, name="label"):
+    return np.array([row[name] for row in read(out / "results.csv")])
+
+
+def stripes(kind, seed):
+    y, x = np.mgrid[:64, :96]
+    rng = np.random.default_rng(seed)
+    wave = np.sin((y if kind == "across" else x) / rng.uniform(2, 3) + rng.uniform(0, 6))
+    return Image.fromarray((128 + 90 * wave[..., None] + rng.normal(0, 8, (64, 96, 3))).clip(0, 255).astype(np.uint8))
+
+
+def write_album(folder, seeds=range(10)):
+    folder.mkdir(parents=True)
+    for seed in seeds:
+        for kind in ("across", "down"):
+            stripes(kind, seed).save(folder / f"{kind}{seed}.jpg")
+    return folder
+
+
+def is_right(found):
+    return all(label and Path(name).name.startswith(label) for name, label in found.items())
+
+
+def blobs(count=300, columns=20, classes=3, spread=2.0, seed=0):
+    rng = np.random.default_rng(seed)
+    y = np.arange(count) % classes
+    return (spread * rng.normal(size=(classes, columns))[y] + rng.normal(size=(count, columns))).astype(np.float32), y
+
+
+def fashion(count):
+    images = np.frombuffer(gzip.decompress((FASHION / "t10k-images-idx3-ubyte.gz").read_bytes())[16:], np.uint8)
+    truth = np.frombuffer(gzip.decompress((FASHION / "t10k-labels-idx1-ubyte.gz").read_bytes())[8:], np.uint8)
+    return images.reshape(-1, 28, 28)[:count], truth[:count]
+
+
+def first_of_each(y, count):
+    """Rows of a table of labels."""
+    return [(row, y[row]) for c in np.unique(y) for row in np.flatnonzero(y == c)[:count]]
