@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -32,6 +33,9 @@ int Fail(std::string_view message, int status) {
 }
 
 int Main(int argc, const char* const* argv) {
+  // Reusing freed buffers is far cheaper than having the kernel clear new ones.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
   try {
     const std::optional<Invocation> invocation = ParseArguments(argc, argv);
     if (!invocation) return 0;

@@ -40,8 +40,8 @@ bool IsTitle(const Record& row, Index width) {
   return filled < std::max(width - 1, std::min<Index>(width, 2)) && !IsNumber(row.cells.back());
 }
 
-// A header names a column that we know, or is mostly text above numbers, or numbers its columns: as pandas does
-// from 0, or as spectra do by rising wavelengths.
+// A header names a column that we know, or is mostly text above numbers, or numbers its columns: as pandas
+// does from 0, or as spectra do by rising wavelengths.
 bool IsHeader(const Record& row, const Record& next) {
   Index words = 0;
   std::vector<double> numbers;
@@ -56,11 +56,14 @@ bool IsHeader(const Record& row, const Record& next) {
       ++words;
     }
   }
-  const auto rises = [](const std::vector<double>& values) { return std::ranges::adjacent_find(values, std::greater_equal()) == values.end(); };
+  const auto rises = [](const std::vector<double>& values) {
+    return std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
+  };
   const Index count = std::ssize(numbers);
   if (words > count) return true;
   if (words > 0 || count < 2 || !rises(numbers)) return false;
-  const bool counts_up = std::ranges::equal(numbers, std::views::iota(Index{0}, count), [](double a, Index b) { return a == static_cast<double>(b); });
+  const bool counts_up = std::ranges::equal(numbers, std::views::iota(Index{0}, count),
+                                            [](double a, Index b) { return a == static_cast<double>(b); });
   return counts_up || (count >= 12 && !rises(numbers_below));
 }
 

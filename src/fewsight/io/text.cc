@@ -127,7 +127,9 @@ std::optional<double> ParseNumber(std::string_view text, char decimal_mark) {
   return value;
 }
 
-std::optional<double> ParseTypedNumber(std::string_view text) { return ParseNumber(text, text.find(',') == std::string_view::npos ? '.' : ','); }
+std::optional<double> ParseTypedNumber(std::string_view text) {
+  return ParseNumber(text, text.find(',') == std::string_view::npos ? '.' : ',');
+}
 
 std::optional<Index> ParseCount(std::string_view text) {
   const std::optional<double> value = ParseNumber(text);

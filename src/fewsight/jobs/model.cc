@@ -58,8 +58,10 @@ Model Decode(const ModelFile& file) {
               .items = manifest.at("items"),
               .labels = manifest.at("labels"),
               .columns = manifest.value("columns", std::vector<std::string>())};
-  model.classifier = {LoadScorer(manifest.at("scorer"), file.arrays, std::ssize(model.classes)),
-                      {manifest.at("confidence").at("slope"), manifest["confidence"].at("offset")}};
+  const Index classes = std::ssize(model.classes);
+  model.classifier.scorer = LoadScorer(manifest.at("scorer"), file.arrays, classes);
+  const Matrix& curves = file.arrays.Get("confidence", classes, 2);
+  for (Index c = 0; c < classes; ++c) model.classifier.confidence.push_back({curves(c, 0), curves(c, 1)});
   if (manifest.contains("features")) model.recipe = LoadRecipe(manifest["features"]);
   const Index features = model.classifier.features();
   if ((model.recipe && model.recipe->size() != features) ||
@@ -72,15 +74,17 @@ Model Decode(const ModelFile& file) {
 }  // namespace
 
 std::string EncodeModel(const Model& model) {
-  const Logistic& confidence = model.classifier.confidence;
   ModelFile file{.manifest = {{"kind", "classifier"},
                               {"method", model.method},
                               {"classes", model.classes},
                               {"items", model.items},
-                              {"labels", model.labels},
-                              {"confidence", {{"slope", confidence.slope}, {"offset", confidence.offset}}}}};
+                              {"labels", model.labels}}};
   file.manifest["scorer"] = std::visit([&](const auto& scorer) { return SaveScorer(scorer, file.arrays); },
                                        model.classifier.scorer);
+  std::vector<float> curves;
+  for (const Logistic& curve : model.classifier.confidence)
+    curves.insert(curves.end(), {curve.slope, curve.offset});
+  file.arrays.Put("confidence", MatrixView(curves.data(), std::ssize(curves) / 2, 2));
   if (model.recipe) file.manifest["features"] = SaveRecipe(*model.recipe);
   if (!model.columns.empty()) file.manifest["columns"] = model.columns;
   return EncodeModelFile(file);

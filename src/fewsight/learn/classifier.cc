@@ -34,25 +34,38 @@ Predictions Classifier::Predict(MatrixView rows, Progress& progress) const {
       const TopTwo top = FindTopTwo(scores.row(i - begin));
       predictions.classes[i] = top.best;
       // Features far outside what was learnt from can overflow.
-      predictions.confidence[i] = std::isfinite(top.margin) ? confidence(top.margin) : 0;
+      predictions.confidence[i] = std::isfinite(top.margin) ? confidence[top.best](top.margin) : 0;
     }
     progress.Advance(end - begin);
   });
   return predictions;
 }
 
-Logistic Calibrate(MatrixView scores, std::span<const Index> rows, const Predictions& of_pool) {
+std::vector<Logistic> Calibrate(MatrixView scores, std::span<const Index> rows, const Predictions& of_pool) {
   // Where the pool is wrong, the chance that a model which disagrees with it is right.
   const float otherwise = std::max(0.4F, 1 / static_cast<float>(scores.cols() - 1));
-  std::vector<float> margins;
-  std::vector<float> right;
+  const Index classes = scores.cols();
+  std::vector<std::vector<float>> margins(classes + 1);  // For each answer, and last for all together.
+  std::vector<std::vector<float>> right(classes + 1);
+  // A few examples among many guesses would only flatter the classes that they happen to fit.
+  const bool mostly_guesses =
+      2 * std::ranges::count_if(rows, [&](Index row) { return of_pool.confidence[row] == 1; }) <
+      std::ssize(rows);
   for (Index i = 0; i < scores.rows(); ++i) {
     const TopTwo top = FindTopTwo(scores.row(i));
     const float sure = of_pool.confidence[rows[i]];
-    margins.push_back(top.margin);
-    right.push_back(top.best == of_pool.classes[rows[i]] ? sure : otherwise * (1 - sure));
+    if (sure == 1 && mostly_guesses) continue;
+    for (const Index group : {Index{top.best}, classes}) {
+      margins[group].push_back(top.margin);
+      right[group].push_back(top.best == of_pool.classes[rows[i]] ? sure : otherwise * (1 - sure));
+    }
   }
-  return FitLogistic(margins, right);
+  constexpr std::size_t kEnough = 20;
+  std::vector<Logistic> curves(classes, FitLogistic(margins[classes], right[classes]));
+  ParallelEach(classes, [&](Index c) {
+    if (margins[c].size() >= kEnough) curves[c] = FitLogistic(margins[c], right[c]);
+  });
+  return curves;
 }
 
 }  // namespace fewsight

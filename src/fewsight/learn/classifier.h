@@ -32,7 +32,8 @@ struct LinearScorer {
 
 struct Classifier {
   std::variant<PrototypeScorer, LinearScorer> scorer;
-  Logistic confidence;  // Of the margin between the two best scores.
+  std::vector<Logistic>
+      confidence;  // For each class as the answer: of the margin between the two best scores.
 
   Index features() const;
   Matrix Scores(MatrixView rows) const;  // rows x classes.
@@ -41,6 +42,6 @@ struct Classifier {
 
 // Fits the confidence of a model that gave `scores` for some rows of a pool, by how often it agrees with the
 // pool's own answers, and by how sure those are.
-Logistic Calibrate(MatrixView scores, std::span<const Index> rows, const Predictions& of_pool);
+std::vector<Logistic> Calibrate(MatrixView scores, std::span<const Index> rows, const Predictions& of_pool);
 
 }  // namespace fewsight

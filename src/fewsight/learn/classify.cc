@@ -20,12 +20,12 @@ SignedModel SparsifyPool(MatrixView features, const Pool& pool, const Prediction
 Learnt AnswerWith(SignedModel model, MatrixView features, const Pool& pool, const Examples& examples,
                   Propagation propagation, Progress& progress) {
   const std::vector<Index> rows = SampleRows(pool, propagation.predictions, examples.class_count, kLessons);
-  const Logistic confidence =
+  std::vector<Logistic> confidence =
       Calibrate(model.scorer.Scores(Gather(features, rows)), rows, propagation.predictions);
   Learnt learnt{.novelty = std::move(propagation.novelty),
                 .signs = std::move(model.signs),
                 .chosen = model.scorer.weights};
-  learnt.model = {std::move(model.scorer), confidence};
+  learnt.model = {std::move(model.scorer), std::move(confidence)};
   learnt.predictions = learnt.model.Predict(features, progress);
   learnt.predictions.Overrule(examples);
   return learnt;

@@ -16,7 +16,6 @@ constexpr Index kCellRows = 128;       // The aim; a cell may have twice as many
 constexpr Index kBranches = 64;        // Of the tree, at most.
 constexpr Index kNearCells = 256;      // A row chooses its cells among this many around its own,
 constexpr Index kSearchedRows = 2000;  // until they hold this many rows.
-constexpr Index kQueryBlock = 2048;
 
 Neighbours MakeNeighbours(Index queries, Index points, Index k) {
   Require(k <= kMostNeighbours, "at most 31 neighbours can be found");
@@ -168,7 +167,8 @@ Neighbours NeighboursInCells(MatrixView sorted, std::span<const Index> starts, I
   if (sorted.rows() <= kExactRows) return ExactNeighbours(sorted, sorted.rows(), k);
   Neighbours out = MakeNeighbours(sorted.rows(), sorted.rows(), k);
   const CellSearch search(sorted, starts);
-  ParallelFor(std::ssize(starts) - 1, kQueryBlock / kCellRows, [&](Index begin, Index end) {
+  const Index cells = std::ssize(starts) - 1;
+  ParallelFor(cells, std::clamp<Index>(cells / 24, 8, 64), [&](Index begin, Index end) {
     search.Run(begin, end, out);
     progress.Advance(starts[end] - starts[begin]);
   });

@@ -117,7 +117,7 @@ class ClassReport {
     const std::vector<Index> shown = LargestClasses(kShownClasses);
     const Index budget = (kMostPictures - kNovelItems) / std::ssize(shown);
     const Index examples = std::min<Index>(4, budget / 5);
-    const Index each = std::min<Index>(12, (budget - examples) / 2);
+    const Index each = std::min<Index>(10, (budget - examples) / 2);
     for (const Index c : listed_) {
       const Members& members = members_[c];
       json entry = {{"name", Shorten(findings_.classes[c])},

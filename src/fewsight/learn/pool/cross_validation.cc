@@ -118,7 +118,8 @@ Trust CrossValidate(const Pool& pool, const Examples& examples, Progress& progre
 
   Trust trust;
   std::ranges::copy(weights.values(), trust.weights.begin());
-  for (const Test& test : tests) trust.held_out.Add(FindTopTwo(Product(weights, test.scores).row(0)).best == test.truth);
+  for (const Test& test : tests)
+    trust.held_out.Add(FindTopTwo(Product(weights, test.scores).row(0)).best == test.truth);
   return trust;
 }
 

@@ -11,7 +11,7 @@ namespace fewsight {
 
 struct Trust {
   std::array<float, kOpinionCount> weights{};  // They sum to 1.
-  Tally held_out;  // Of the weighted sum, on labels that it did not see.
+  Tally held_out;                              // Of the weighted sum, on labels that it did not see.
 };
 
 // Hides a quarter of the labels at a time, on a sample of the pool, and weighs the opinions by how well they

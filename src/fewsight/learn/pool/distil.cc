@@ -1,6 +1,5 @@
 #include "fewsight/learn/pool/distil.h"
 
-#include "fewsight/learn/tune.h"
 #include "fewsight/math/kmeans.h"
 
 namespace fewsight {
@@ -18,14 +17,15 @@ std::vector<Index> SampleRows(const Pool& pool, const Predictions& predictions, 
 
 Classifier Distil(const Pool& pool, const Predictions& predictions, const Examples& examples,
                   Progress& progress) {
-  const Index kPrototypes = Tune("protos", 384);
-  const float kSharpness = Tune("dgamma", 2);
-  const float kRidge = Tune("dridge", 0.03);
+  constexpr Index kPrototypes = 384;
+  constexpr Index kLessons = 8000;
+  constexpr float kSharpness = 2;
+  constexpr float kRidge = 0.1F;
   progress.Begin("Making the model", 0);
   const Index prototypes = std::max(kPrototypes, 3 * Index{examples.class_count});
-  Examples lessons{.rows = SampleRows(pool, predictions, examples.class_count,
-                                      std::max<Index>(Tune("lessons", 8000), 5 * prototypes)),
-                   .class_count = examples.class_count};
+  Examples lessons{
+      .rows = SampleRows(pool, predictions, examples.class_count, std::max(kLessons, 5 * prototypes)),
+      .class_count = examples.class_count};
   for (const Index row : lessons.rows) lessons.classes.push_back(predictions.classes[row]);
   const Matrix points = Gather(pool.points, pool.ToNodes(lessons).rows);
 
@@ -42,8 +42,10 @@ Classifier Distil(const Pool& pool, const Predictions& predictions, const Exampl
   });
   progress.ThrowIfCancelled();
 
-  KernelRidgeFit fit = FitKernelRidge(points, OneHot(lessons.classes, lessons.class_count), Stack(of_class),
-                                      kSharpness, kRidge);
+  Matrix targets(lessons.size(), lessons.class_count);  // Doubtful answers teach less.
+  for (Index i = 0; i < lessons.size(); ++i)
+    targets(i, lessons.classes[i]) = predictions.confidence[lessons.rows[i]];
+  KernelRidgeFit fit = FitKernelRidge(points, targets, Stack(of_class), kSharpness, kRidge);
   return {PrototypeScorer{pool.embedding, std::move(fit.model)},
           Calibrate(fit.left_out, lessons.rows, predictions)};
 }

@@ -99,24 +99,40 @@ Matrix Graph::Potential(Matrix source, float leak, float tolerance, const Progre
 }
 
 Matrix Graph::Smooth(MatrixView values) const {
-  constexpr Index kColumnsAtOnce = 64;  // Bounds the memory for the steps.
   constexpr int kSteps = 4;
-  constexpr float kKept = 0.2F;  // Of a node's own value, at each step.
+  constexpr float kKept = 0.2F;       // Of a node's own value, at each step.
+  constexpr Index kMostColumns = 64;  // At once, which bounds the memory for the steps.
   const Index n = values.rows();
-  Matrix out(n, values.cols());
-  for (Index col = 0; col < values.cols(); col += kColumnsAtOnce) {
-    const Index width = std::min(kColumnsAtOnce, values.cols() - col);
-    Matrix now(n, RoundUp(width, kPanelWidth));
-    ForEachRow(now,
-               [&](Index i) { Axpy(roots_[i], values.row(i).subspan(col, width), now.row(i).first(width)); });
-    // Sums the series kKept * (1 + q W + q^2 W^2 + ...) + (q W)^kSteps, with q = 1 - kKept.
-    float reach = 1;
-    for (int step = 0; step <= kSteps; ++step, reach *= 1 - kKept) {
-      if (step > 0) now = Product(weights_, now);
-      const float share = step < kSteps ? kKept * reach : reach;
-      ForEachRow(
-          now, [&](Index i) { Axpy(share * inverse_roots_[i], now.row(i), out.row(i).subspan(col, width)); });
+  const Index most = std::min(kMostColumns, RoundUp(values.cols(), kPanelWidth));
+  Matrix out = Matrix::Uninitialised(n, values.cols());
+  // Steps go back and forth between two matrices with rows of whole cache lines. `out` is one of them if it
+  // can be.
+  Matrix spare = Matrix::Uninitialised(n, most);
+  Matrix padded = Matrix::Uninitialised(values.cols() % most == 0 ? 0 : n, most);
+  for (Index col = 0; col < values.cols(); col += most) {
+    const Index width = std::min(most, values.cols() - col);
+    MutableView now = padded.empty() ? out.Cols(col, col + width) : padded.view();
+    MutableView next = spare;
+    const auto own = [&](Index i) { return values.row(i).subspan(col, width); };
+    ForEachRow(now, [&](Index i) {
+      std::ranges::fill(now.row(i), 0);
+      Axpy(roots_[i], own(i), now.row(i).first(width));
+    });
+    // Each step leaves out a factor 1 - kKept, which is made up for at the end.
+    float scale = 1;
+    for (int step = 0; step < kSteps; ++step) {
+      scale *= 1 - kKept;
+      ParallelFor(n, 128, [&](Index begin, Index end) {
+        MultiplySparseRows(weights_.Rows(begin, end), now, next.Rows(begin, end));
+        for (Index i = begin; i < end; ++i) Axpy(kKept / scale * roots_[i], own(i), next.row(i).first(width));
+      });
+      std::swap(now, next);
     }
+    ForEachRow(now, [&](Index i) {
+      const float factor = scale * inverse_roots_[i];
+      std::ranges::transform(now.row(i).first(width), &out(i, col),
+                             [=](float value) { return factor * value; });
+    });
   }
   return out;
 }

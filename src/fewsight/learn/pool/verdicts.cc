@@ -13,14 +13,20 @@ float MarginFor(int answer, std::span<const float> scores) {
 }
 
 // About 0 for the typical value, and from -2 to 2.
-float Scaled(double value, double typical) { return static_cast<float>(std::clamp(std::log2(value / typical) / 2, -2.0, 2.0)); }
+float Scaled(double value, double typical) {
+  return static_cast<float>(std::clamp(std::log2(value / typical) / 2, -2.0, 2.0));
+}
 
-std::array<float, kClueCount> ReadClues(const Graph& graph, const Examples& examples, const Verdicts& verdicts, Tally held_out) {
-  const auto mean = [&](const auto& term) { return SumOverRows(verdicts.evidence, term) / static_cast<double>(graph.size()); };
+std::array<float, kClueCount> ReadClues(const Graph& graph, const Examples& examples,
+                                        const Verdicts& verdicts, Tally held_out) {
+  const auto mean = [&](const auto& term) {
+    return SumOverRows(verdicts.evidence, term) / static_cast<double>(graph.size());
+  };
   const std::vector<float> cuts = graph.CutShares(verdicts.answers);
   const double disagreement = mean([&](Index i) { return verdicts.evidence(i, kKernelMargin) < 0 ? 1 : 0; });
   constexpr double kImagined = 6;  // Tests that go as the disagreement suggests, to steady the few real ones.
-  const double errors = (static_cast<double>(held_out.total - held_out.right) + kImagined * disagreement) / (static_cast<double>(held_out.total) + kImagined);
+  const double errors = (static_cast<double>(held_out.total - held_out.right) + kImagined * disagreement) /
+                        (static_cast<double>(held_out.total) + kImagined);
 
   std::array<float, kClueCount> clues{};
   clues[kConstant] = 1;

@@ -1,0 +1,22 @@
+"""Compare fewsight with other tools: ./run bench [SUITE...]. docs/benchmarks.md explains the tables."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import classify
+
+SUITES = {"accuracy": classify.accuracy, "speed": classify.speed, "scale": classify.scale}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; by default all")
+parser.add_argument("--draws", type=int, default=5, help="of the labels, for each figure")
+parser.add_argument("--matrix", type=Path, action="append", default=[], help="a folder with features.npy and truth.csv")
+parser.add_argument("--prototype", type=Path, help="a folder with the NumPy prototype: recipe.py and descriptors.py")
+options = parser.parse_args()
+
+for name in options.suites or SUITES:
+    if name not in SUITES:
+        parser.error(f"there is no suite {name}")
+    with tempfile.TemporaryDirectory() as scratch:
+        SUITES[name](options, Path(scratch))

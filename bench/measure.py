@@ -1,0 +1,44 @@
+"""Whole processes, measured from outside."""
+
+import csv
+import subprocess
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+FEWSIGHT = Path(__file__).resolve().parent.parent / "build/fewsight"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def measure(*command: object) -> Cost:
+    start = time.perf_counter()
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr}")
+    return Cost(time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024 / 1e6)
+
+
+def read_column(path: Path, name: str) -> list[str]:
+    with open(path, newline="") as file:
+        return [row[name] for row in csv.DictReader(file)]
+
+
+def write_labels(path: Path, rows: Iterable[tuple[object, object]]) -> Path:
+    path.write_text("id,label\n" + "".join(f"{item},{label}\n" for item, label in rows))
+    return path
+
+
+def print_heading(title: str, columns: Sequence[str]) -> None:
+    print(f"\n{title}\n")
+    print_row(*columns)
+    print_row("---", *["--:"] * (len(columns) - 1))
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)

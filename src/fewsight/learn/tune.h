@@ -1,6 +1,0 @@
-#pragma once
-#include <cstdlib>
-inline float Tune(const char* n, float d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
