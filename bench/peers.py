@@ -22,7 +22,7 @@ def read_idx(path: Path) -> np.ndarray:
 def gradients(images: np.ndarray) -> np.ndarray:
     """fewsight's `builtin` features for grey images, in NumPy."""
     angles = np.arange(12) * np.pi / 6
-    directions = np.float32([np.cos(angles), np.sin(angles), np.full(12, -np.cos(np.pi / 6))])
+    directions = np.array([np.cos(angles), np.sin(angles), np.full(12, -np.cos(np.pi / 6))], np.float32)
     side = images.shape[1]
     windows = np.exp(-2 * ((np.arange(side) + 0.5) * 7 / side - np.arange(7)[:, None] - 0.5) ** 2).astype(np.float32)
     windows /= windows.sum(axis=1, keepdims=True)

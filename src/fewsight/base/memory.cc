@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <new>
 
 #include "fewsight/base/error.h"
@@ -19,12 +20,29 @@ void RequireMemory(double bytes, std::string_view what) {
   }
 }
 
+void FreeBuffer::operator()(void* data) const {
+  if (mapped_bytes > 0) {
+    munmap(data, mapped_bytes);
+  } else {
+    std::free(data);
+  }
+}
+
 Buffer AllocateBuffer(Index bytes) {
   constexpr Index kCacheLine = 64;
   constexpr Index kHugePage = 2 << 20;
   const Index alignment = bytes >= 2 * kHugePage ? kHugePage : kCacheLine;
   const Index size = RoundUp(std::max<Index>(bytes, 1), alignment);
-  Buffer buffer(std::aligned_alloc(alignment, size));
+  // The largest buffers stay out of the heap, where they would leave holes that count against the peak.
+  constexpr Index kTooLargeForHeap = 200 << 20;
+  Buffer buffer;
+  if (size < kTooLargeForHeap) {
+    buffer.reset(std::aligned_alloc(alignment, size));
+  } else if (void* const data =
+                 mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+             data != MAP_FAILED) {
+    buffer = Buffer(data, {size});
+  }
   if (!buffer) throw std::bad_alloc();
   if (alignment == kHugePage) madvise(buffer.get(), size, MADV_HUGEPAGE);  // Only a hint.
   return buffer;

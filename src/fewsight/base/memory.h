@@ -1,7 +1,6 @@
 // Large buffers, and the check that they fit.
 #pragma once
 
-#include <cstdlib>
 #include <memory>
 #include <string_view>
 
@@ -14,7 +13,8 @@ namespace fewsight {
 void RequireMemory(double bytes, std::string_view what);
 
 struct FreeBuffer {
-  void operator()(void* data) const { std::free(data); }
+  Index mapped_bytes = 0;  // 0 for memory from malloc.
+  void operator()(void* data) const;
 };
 using Buffer = std::unique_ptr<void, FreeBuffer>;
 
