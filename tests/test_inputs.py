@@ -95,6 +95,12 @@ def test_labels_stay_text_and_come_back(cli):
     assert answers(cli.job("classify", matrix, "--labels", out / "results.csv")) == answers(out)
 
 
+def test_one_class_typed_in_several_ways_is_one_class(cli):
+    names = ["red fox", "Red\u00a0Fox", "red fox", "Öl", "O\u0308l", "Öl", "a", "A", "AaBb", "aabb"]
+    out = cli.job("classify", cli.array(blobs()[0]), "--labels", cli.table("id,label", enumerate(names)))
+    assert cli.json("info", out / "model.fewsight")["classes"] == ["A", "AaBb", "a", "aabb", "red fox", "Öl"]
+
+
 @pytest.mark.parametrize(
     ("rows", "naming"),
     [

@@ -58,7 +58,7 @@ bool LooksLikeLibsvm(std::string_view head) {
 }
 
 FeatureMatrix ReadTextMatrix(const InputFile& file, const std::string& extension, Progress& progress) {
-  if (extension == ".csv" || extension == ".tsv") return ReadDelimitedMatrix(file, progress);
+  if (extension == ".csv" || extension == ".tsv" || extension.starts_with(".xls") || extension == ".ods") return ReadDelimitedMatrix(file, progress);
   const std::string head = file.Head(1 << 12);
   if (extension == ".mtx" || Lower(head).starts_with("%%matrixmarket")) return ReadMatrixMarket(file);
   if (extension == ".libsvm" || extension == ".svm" || LooksLikeLibsvm(head)) return ReadLibsvm(file);

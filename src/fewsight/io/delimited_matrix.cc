@@ -34,6 +34,9 @@ Index UsualWidth(const std::vector<Record>& rows) {
 
 bool IsNumber(std::string_view cell) { return ParseTypedNumber(cell).has_value(); }
 
+// Also true of numbers that are badly written, which must be reported and not passed over as text.
+bool HasDigitFirst(std::string_view cell) { return IsNumber(cell) || cell.substr(0, 2).find_first_of("0123456789") == (cell.starts_with('-') ? 1 : 0); }
+
 bool IsTitle(const Record& row, Index width) {
   const Index filled =
       std::ranges::count_if(row.cells, [](const std::string& cell) { return !cell.empty(); });
@@ -67,6 +70,17 @@ bool IsHeader(const Record& row, const Record& next) {
   return counts_up || (count >= 12 && !rises(numbers_below));
 }
 
+bool StartsWithSerialNumbers(const std::vector<Record>& rows) {
+  const auto number = [](const Record& row) { return ParseCount(row[0]).value_or(-1); };
+  return rows.size() >= 8 && number(rows[0]) >= 0 && std::ranges::adjacent_find(rows, std::greater_equal(), number) == rows.end();
+}
+
+// Between tabs, 2,020 may as well be two thousand and twenty, so it shows nothing.
+bool ShowsDecimalComma(std::string_view cell, char delimiter) {
+  if (delimiter == ',' || ParseNumber(cell) || !IsNumber(cell)) return false;
+  return delimiter == ';' || cell.size() - cell.find(',') != 4 || std::abs(*ParseTypedNumber(cell)) < 1;
+}
+
 Layout FindLayout(CsvText csv, Progress& progress) {
   Layout layout;
   std::vector<Record> rows;
@@ -92,19 +106,21 @@ Layout FindLayout(CsvText csv, Progress& progress) {
   const bool unnamed_first =
       !layout.header.cells.empty() && layout.header[0].empty();  // The index of pandas or R.
   const bool text_first = std::ranges::none_of(rows, [](const Record& row) { return IsNumber(row[0]); });
-  if (!layout.id_column && (unnamed_first || text_first) && !IsNamed(layout.header[0], kLabelColumn)) {
+  if (!layout.id_column && (unnamed_first || text_first || (!layout.header.cells.empty() && StartsWithSerialNumbers(rows))) && !IsNamed(layout.header[0], kLabelColumn)) {
     layout.id_column = 0;
+    if (!layout.header[0].empty()) progress.Note(fmt::format("{}: the column {} is taken for the ids.", csv.name, Quote(layout.header[0])));
   }
   for (Index column = 0; column < layout.width; ++column) {
     const std::string_view heading = layout.header[column];
     if (column == layout.id_column || (column == 0 && unnamed_first)) continue;
-    if (IsNamed(heading, kLabelColumn) || IsNamed(heading, kIdColumn)) {
+    const bool remarks = !heading.empty() && std::ranges::none_of(rows, [&](const Record& row) { return HasDigitFirst(row[column]); });
+    if (remarks || IsNamed(heading, kLabelColumn) || IsNamed(heading, kIdColumn)) {
       progress.Note(fmt::format("{}: the column {} is not used as a feature.", csv.name, Quote(heading)));
       continue;
     }
     layout.features.push_back(column);
     for (const Record& row : rows) {
-      if (layout.delimiter != ',' && !ParseNumber(row[column]) && IsNumber(row[column]))
+      if (ShowsDecimalComma(row[column], layout.delimiter))
         layout.decimal_mark = ',';
     }
   }
@@ -204,6 +220,12 @@ FeatureMatrix ReadDelimitedMatrix(const InputFile& file, Progress& progress) {
     next = std::ranges::copy(piece.values, next).out;
     std::ranges::move(piece.ids, std::back_inserter(matrix.ids));
     piece = {};
+  }
+  if (constexpr std::string_view kSummaries[] = {"total", "totals", "sum", "grandtotal", "mean", "average"};
+      matrix.ids.size() > 1 && IsNamed(matrix.ids.back(), kSummaries)) {
+    progress.Note(fmt::format("{}: the last row, {}, is not taken for an item.", file.name(), Quote(matrix.ids.back())));
+    matrix.ids.pop_back();
+    matrix.values.Truncate(std::ssize(matrix.ids));
   }
   if (!layout.header.cells.empty()) {
     for (const Index column : layout.features) matrix.columns.emplace_back(layout.header[column]);

@@ -26,10 +26,18 @@ TEST(FeatureMatrixTest, EveryWayOfSavingGivesTheSameValues) {
            ",0,1\n7,1.5,0\n8,-2,4\n",
            "Plot 7;;\r\n\r\nID;a;b\r\np;1,5;0\r\n;;\r\nq;-2;4\r\n",
            "a\tlabel\tb\n1.5\t1\t0\n-2\t0\t4e0\n",
+           "id,a,Remarks,b\np,1.5,checked,0\nq,-2,,4\nTotal,-0.5,,4\n",
            "sample,a,b\np,1.5,0\nq,-2,+4\n",
        }) {
     EXPECT_TRUE(Near(Delimited(text).values, {kValues, 2, 2}, 0)) << text;
   }
+}
+
+TEST(FeatureMatrixTest, SerialNumbersAreIdsAndNoFeature) {
+  std::string text = "specimen,mass\n";
+  for (int i = 1; i <= 20; ++i) text += fmt::format("{},{}\n", i, i % 3);
+  EXPECT_EQ(Delimited(text).ids.at(0), "1");
+  EXPECT_EQ(Delimited(text).values.cols(), 1);
 }
 
 TEST(FeatureMatrixTest, ABadCellIsNamedByLineAndColumn) {
@@ -39,6 +47,7 @@ TEST(FeatureMatrixTest, ABadCellIsNamedByLineAndColumn) {
               ThrowsMessage<Error>(HasSubstr("line 1, column 2: an empty cell")));
   EXPECT_THAT([] { Delimited("1,NA,3\n4,5,6\n7,8,9\n"); },
               ThrowsMessage<Error>(HasSubstr("line 1, column 2")));
+  EXPECT_THAT([] { Delimited("a\tb\n2,020\t1\n718\t2\n"); }, ThrowsMessage<Error>(HasSubstr("\"2,020\"")));
   std::string large = "a,b\n";
   for (int i = 0; i < 300000; ++i) large += "1.25,2.5\n";
   EXPECT_EQ(Delimited(large).values.rows(), 300000);

@@ -221,8 +221,7 @@ Image DecodeImage(const Path& path, const DecodeOptions& options) {
   pipeline.ShrinkOnLoad(spare());
   FlattenOnWhite(pipeline);
   // Averaging whole blocks aliases, so it leaves the last halving to the caller's better filter.
-  if (const double factor = spare() / 2; factor >= 2)
-    pipeline.Apply(vips_shrink, factor, factor);  // NOLINT(bugprone-integer-division)
+  if (const int factor = spare() / 2; factor >= 2) pipeline.Apply(vips_shrink, double(factor), double(factor));
   ConvertToSrgb(pipeline);
 
   if (!IsDeep(pipeline.get())) {

@@ -7,6 +7,7 @@
 #include "fewsight/base/error.h"
 #include "fewsight/io/array_file.h"
 #include "fewsight/io/folder.h"
+#include "fewsight/io/spellings.h"
 #include "fewsight/io/table.h"
 #include "fewsight/io/text.h"
 
@@ -117,18 +118,6 @@ class ExampleFinder {
   std::unordered_multimap<std::string, Index> by_name_;
 };
 
-void NoteSimilarClasses(const std::map<Index, std::string>& labels, Progress& progress) {
-  std::set<std::string_view> classes;
-  for (const auto& [item, label] : labels) classes.insert(label);
-  std::map<std::string, std::string_view> folded;
-  for (const std::string_view name : classes) {
-    if (const auto [other, fresh] = folded.emplace(Fold(name), name); !fresh) {
-      progress.Note(fmt::format("{} and {} are two classes. If they are one, spell them alike.",
-                                Quote(other->second), Quote(name)));
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
@@ -170,14 +159,14 @@ std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collectio
     return collection.images.size() - 1;
   };
 
+  std::vector<Label> labels;
+  for (const Path& path : paths) std::ranges::move(ReadLabels(path, index, collection.ids, progress), std::back_inserter(labels));
+  std::vector<std::string*> names;
+  for (Label& label : labels) names.push_back(&label.label);
+  UnifySpellings(names, progress);
   LabelsByItem found;
-  for (const Path& path : paths) {
-    for (const Label& label : ReadLabels(path, index, collection.ids, progress))
-      found.Add(locate(label), label);
-  }
-  std::map<Index, std::string> labels = found.Names();
-  NoteSimilarClasses(labels, progress);
-  return labels;
+  for (const Label& label : labels) found.Add(locate(label), label);
+  return found.Names();
 }
 
 }  // namespace fewsight

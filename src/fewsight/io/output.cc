@@ -126,7 +126,9 @@ void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, nlohmann:
   }
   for (const auto& [name, fingerprint] : earlier.items()) {
     const bool stale = !run["files"].contains(name) && Path(name).filename() == name;
-    if (stale && IsUntouched(folder / name, fingerprint, inputs)) fs::remove(folder / name);
+    if (!stale || !IsUntouched(folder / name, fingerprint, inputs)) continue;
+    fs::remove(folder / name);
+    progress.Note(fmt::format("Removed {} of the earlier run.", (folder / name).string()));
   }
   staging.Commit();
 }

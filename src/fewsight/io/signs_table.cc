@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "fewsight/base/error.h"
+#include "fewsight/io/spellings.h"
 #include "fewsight/io/table.h"
 #include "fewsight/io/text.h"
 
@@ -35,11 +36,17 @@ std::string FormatSigns(const SignsTable& table, std::span<const std::string> co
   return csv;
 }
 
-SignsTable ReadSigns(const Path& path, Index features, std::span<const std::string> columns) {
-  const Table table = ReadTable(InputFile(path), {kClassColumn, kFeatureColumn, kSignColumn});
+SignsTable ReadSigns(const Path& path, Index features, std::span<const std::string> columns, Progress& progress) {
+  Table table = ReadTable(InputFile(path), {kClassColumn, kFeatureColumn, kSignColumn});
   const Index class_cell = *table.Find(kClassColumn);
   const Index feature_cell = *table.Find(kFeatureColumn);
   const Index sign_cell = *table.Find(kSignColumn);
+  std::vector<std::string*> names;
+  for (Record& row : table.rows) {
+    if (row[class_cell].empty()) throw InputError("{}: the class is empty. Fill it in.", table.Place(row));
+    names.push_back(&row.cells[class_cell]);
+  }
+  UnifySpellings(names, progress);
   std::unordered_map<std::string, Index> by_name;
   for (Index j = 0; j < std::ssize(columns); ++j) by_name.emplace(columns[j], j);
   for (Index j = 0; j < std::ssize(columns); ++j) by_name.emplace(Fold(columns[j]), j);
@@ -59,7 +66,6 @@ SignsTable ReadSigns(const Path& path, Index features, std::span<const std::stri
 
   std::map<std::string, std::map<Index, float>, decltype(&NaturalLess)> by_class(NaturalLess);
   for (const Record& row : table.rows) {
-    if (row[class_cell].empty()) throw InputError("{}: the class is empty. Fill it in.", table.Place(row));
     const std::optional<float> sign = ParseSign(row[sign_cell]);
     if (!sign)
       throw InputError("{}: the sign is {}. Write 1 or -1.", table.Place(row), Quote(row[sign_cell]));

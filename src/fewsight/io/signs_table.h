@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "fewsight/base/progress.h"
 #include "fewsight/io/file.h"
 #include "fewsight/math/matrix.h"
 
@@ -17,6 +18,6 @@ struct SignsTable {
 
 // A feature is written by its name in `columns`, or by its number from 0 if there are no names.
 std::string FormatSigns(const SignsTable& table, std::span<const std::string> columns);
-SignsTable ReadSigns(const Path& path, Index features, std::span<const std::string> columns);
+SignsTable ReadSigns(const Path& path, Index features, std::span<const std::string> columns, Progress& progress);
 
 }  // namespace fewsight

@@ -29,6 +29,15 @@ Index ValidLength(std::string_view text) {
   return at;
 }
 
+std::string Normalise(std::string_view text, int more_options) {
+  if (std::ranges::all_of(text, IsAscii)) return std::string(text);
+  utf8proc_uint8_t* normal = nullptr;
+  const Index length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &normal,
+                                    static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT | more_options));
+  const Buffer owner(normal);
+  return length < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(normal), length);
+}
+
 std::string_view TakeDigits(std::string_view& text) {
   std::string_view digits(text.begin(), std::ranges::find_if_not(text, IsDigit));
   text.remove_prefix(digits.size());
@@ -73,15 +82,9 @@ std::string_view Trim(std::string_view text) {
   return text;
 }
 
-std::string Fold(std::string_view text) {
-  if (std::ranges::all_of(text, IsAscii)) return Lower(text);
-  utf8proc_uint8_t* folded = nullptr;
-  const Index length =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &folded,
-                   static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
-  const Buffer owner(folded);
-  return length < 0 ? Lower(text) : std::string(reinterpret_cast<const char*>(folded), length);
-}
+std::string Compose(std::string_view text) { return Normalise(text, 0); }
+
+std::string Fold(std::string_view text) { return Lower(Normalise(text, UTF8PROC_CASEFOLD)); }
 
 std::string EscapeBytes(std::string_view text) {
   std::string escaped;

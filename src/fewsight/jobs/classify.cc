@@ -96,7 +96,7 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
   const std::vector<std::string>& columns = items.collection.columns;
   SignsTable given;
   if (!options.signs.empty()) {
-    given = ReadSigns(options.signs, items.features.cols(), columns);
+    given = ReadSigns(options.signs, items.features.cols(), columns, progress);
     named.insert(given.classes.begin(), given.classes.end());
     RequireTwoClasses(named, options.signs);
   }

@@ -6,6 +6,7 @@
 #include "fewsight/base/error.h"
 #include "fewsight/io/labels.h"
 #include "fewsight/io/results.h"
+#include "fewsight/io/spellings.h"
 #include "fewsight/io/text.h"
 
 namespace fewsight {
@@ -18,7 +19,7 @@ double Scores::MeanRecall() const {
 
 Scores Score(const Path& results, const Path& truth, Progress& progress) {
   const Path table = std::filesystem::is_directory(results) ? results / "results.csv" : results;
-  const std::vector<Answer> answers = ReadAnswers(table);
+  std::vector<Answer> answers = ReadAnswers(table);
   if (answers.empty()) throw InputError("{}: has no rows. Give the results.csv of a job.", table.string());
   std::vector<std::string> ids;
   for (const Answer& answer : answers) ids.push_back(answer.id);
@@ -27,7 +28,12 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
 
   Scores scores;
   LabelsByItem labels;
-  for (Label& label : ReadLabels(truth, index, ids, progress)) {
+  std::vector<Label> truths = ReadLabels(truth, index, ids, progress);
+  std::vector<std::string*> names;
+  for (Label& label : truths) names.push_back(&label.label);
+  for (Answer& answer : answers) names.push_back(&answer.guess);
+  UnifySpellings(names, progress);
+  for (Label& label : truths) {
     // In a class folder, the file may be a copy or a link, whose name alone says which item it is.
     if (!label.example.empty() && index.Matches(label.id).empty()) label.id.erase(0, label.id.find('/') + 1);
     if (index.Matches(label.id).empty()) {

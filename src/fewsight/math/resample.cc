@@ -21,8 +21,8 @@ SparseMatrix Taps(Index from, Index to) {
   SparseMatrix taps;
   for (Index i = 0; i < to; ++i) {
     const double centre = (static_cast<double>(i) + 0.5) * step;
-    const Index end = std::min(from, static_cast<Index>(centre + 2 * width + 0.5));
-    for (Index j = std::max<Index>(0, static_cast<Index>(centre - 2 * width + 0.5)); j < end; ++j) {
+    const Index end = std::min(from, std::lround(centre + 2 * width));
+    for (Index j = std::max<Index>(0, std::lround(centre - 2 * width)); j < end; ++j) {
       taps.Add(j, static_cast<float>(Cubic((static_cast<double>(j) + 0.5 - centre) / width)));
     }
     taps.EndRowAsMean();
