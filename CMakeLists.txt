@@ -39,4 +39,5 @@ add_subdirectory(src/fewsight/report)
 add_subdirectory(src/fewsight/jobs)
 add_subdirectory(src/fewsight/cli)
 
+add_subdirectory(src/openvino_module)
 add_subdirectory(bench)

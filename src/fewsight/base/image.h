@@ -1,12 +1,40 @@
 // A decoded picture.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
 #include "fewsight/base/index.h"
 
 namespace fewsight {
+
+// From the top left corner of the upright image.
+struct Box {
+  double x = 0;
+  double y = 0;
+  double width = 0;
+  double height = 0;
+
+  bool operator==(const Box&) const = default;
+  double area() const { return width * height; }
+  Box Scaled(double across, double down) const {
+    return {x * across, y * down, width * across, height * down};
+  }
+
+  // Its area is 0 if they do not meet.
+  Box Within(const Box& other) const {
+    const double left = std::max(x, other.x);
+    const double top = std::max(y, other.y);
+    return {left, top, std::max(0.0, std::min(x + width, other.x + other.width) - left),
+            std::max(0.0, std::min(y + height, other.y + other.height) - top)};
+  }
+
+  // Intersection over union.
+  double Overlap(const Box& other) const {
+    return Within(other).area() / (area() + other.area() - Within(other).area());
+  }
+};
 
 struct ImageShape {
   int width = 0;

@@ -13,6 +13,8 @@ void WithThreads(int threads, const std::function<void()>& work) {
   tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute(work);
 }
 
+int ThreadCount() { return tbb::this_task_arena::max_concurrency(); }
+
 void ParallelFor(Index count, Index block, const std::function<void(Index, Index)>& body) {
   if (count <= 0) return;
   if (count <= block) return body(0, count);

@@ -12,6 +12,9 @@ namespace fewsight {
 // Runs `work` with at most `threads` threads for its parallel loops. 0 means one for each core.
 void WithThreads(int threads, const std::function<void()>& work);
 
+// How many threads the parallel loops have here.
+int ThreadCount();
+
 // Calls body(begin, end) for consecutive ranges of `block` that cover [0, count). If calls throw, one of
 // their exceptions is rethrown. Loops may nest.
 void ParallelFor(Index count, Index block, const std::function<void(Index, Index)>& body);

@@ -4,10 +4,18 @@
 #include <optional>
 #include <string>
 
+#include "fewsight/base/image.h"
+
 namespace fewsight {
 
 // From this confidence on, reports and scores call an answer sure.
 inline constexpr float kConfident = 0.9F;
+
+// The part of an item that a row is about; neither for the whole item.
+struct Where {
+  std::optional<Box> box;         // In pixels.
+  std::optional<double> seconds;  // At which a shot starts.
+};
 
 // A row of results.csv.
 struct Answer {
@@ -15,6 +23,7 @@ struct Answer {
   std::string label;                // Empty for "none of these".
   std::optional<float> confidence;  // Absent where nothing was answered yet.
   std::string guess;                // Repeats the model's answer; empty for a label that a person gave.
+  Where where;
 };
 
 // A row of skipped.csv.

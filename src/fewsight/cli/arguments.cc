@@ -9,7 +9,8 @@ namespace fewsight {
 namespace {
 
 constexpr const char* kInputHelp =
-    "A folder of images, one image, a stack (IDX, .npy) or a matrix (.npy, .csv, .tsv, Matrix Market, "
+    "A folder of images and videos, one of them, a stack (IDX, .npy) or a matrix (.npy, .csv, .tsv, Matrix "
+    "Market, "
     "LIBSVM)";
 
 CLI::Validator NumberFrom(double lowest, double highest, const std::string& wanted) {
@@ -40,6 +41,7 @@ class Grammar {
     AddFeatures();
     AddScore();
     AddInfo();
+    AddCache();
   }
 
   std::optional<Invocation> Parse(int argc, const char* const* argv) {
@@ -48,6 +50,10 @@ class Grammar {
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return std::nullopt;
+    } catch (const CLI::ExtrasError&) {
+      const std::vector<std::string> extras = app_.remaining(/*recurse=*/true);
+      throw InputError("{} was not expected. {}See `fewsight --help`.", Quote(extras.at(0)),
+                       extras.size() > 2 ? "For many files, give their folder. " : "");
     } catch (const CLI::ParseError& error) {
       const auto given = app_.get_subcommands();
       throw InputError("{}. See `fewsight {}--help`.", error.what(),
@@ -78,8 +84,26 @@ class Grammar {
     command.add_flag("-q,--quiet", invocation_.quiet, "No progress and no messages but errors");
   }
 
-  static void AddInput(CLI::App& command, Path& input) {
-    command.add_option("INPUT", input, kInputHelp)->required()->type_name("");
+  static void AddInput(CLI::App& command, Source& input) {
+    command.add_option("INPUT", input.path, kInputHelp)->required()->type_name("");
+    const std::string group = "What gets a row";
+    command
+        .add_option("--regions", input.regions,
+                    "Crops instead of whole images: MegaDetector or COCO JSON, a table, VOC, YOLO or dlib")
+        ->type_name("BOXES")
+        ->group(group);
+    command.add_option("--groups", input.groups, "A table id,group: bursts that share one answer")
+        ->type_name("FILE")
+        ->group(group);
+    command
+        .add_option_function<double>(
+            "--frames", [&](double rate) { input.frame_rate = rate; },
+            "This many frames a second of each video, instead of its shots")
+        ->type_name("RATE")
+        ->check(NumberFrom(0.001, 60, "a number from 0.001 to 60"))
+        ->group(group);
+    command.add_flag_callback(
+        "--no-cache", [&] { input.cache.enabled = false; }, "Neither read nor write the cache of features");
   }
 
   static void AddLabels(CLI::App& command, std::vector<Path>& labels) {
@@ -92,12 +116,35 @@ class Grammar {
   }
 
   static void AddFeatureOptions(CLI::App& command, FeatureOptions& features) {
+    const std::string group = "Features of images";
+    const auto list = [&](const char* name, auto& values, const char* type, const char* help) {
+      return command.add_option(name, values, help)
+          ->type_name(type)
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->group(group);
+    };
+    NetworkOptions& network = features.network;
+    list("--features", features.names, "NAME[,NAME]",
+         "dinov2-small (the default, but for small grey images), builtin, resnet-50, "
+         "resnet-50:probabilities, pixels, hog, "
+         "FILE.onnx, MODEL.fewsight, or a folder of weights. Several are joined");
+    command.add_option("--parts", features.parts, "Also describe the centre and the corners")
+        ->type_name("6|11")
+        ->group(group);
     command
-        .add_option("--features", features.names,
-                    "For images: builtin (the default), pixels or hog. Several are joined")
-        ->type_name("NAME[,NAME]")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+        .add_option_function<int>(
+            "--input-size", [&](int side) { network.input_size = side; }, "The side of a network's input")
+        ->type_name("PIXELS")
+        ->check(NumberFrom(14, 2048, "a whole number from 14 to 2048"))
+        ->group(group);
+    list("--mean", network.mean, "R,G,B", "For an ONNX file, on pixels from 0 to 1; by default ImageNet's")
+        ->check(NumberFrom(-1e3, 1e3, "a number"));
+    list("--std", network.deviation, "R,G,B", "Likewise")->check(NumberFrom(1e-6, 1e3, "a number above 0"));
+    command
+        .add_flag("--float32", network.float32,
+                  "Run networks in full precision, also where the CPU has bfloat16")
+        ->group(group);
   }
 
   static void AddMinConfidence(CLI::App& command, float& value) {
@@ -113,6 +160,7 @@ class Grammar {
                    R"(  fewsight classify photos/ --labels labels.csv -o out/
   fewsight classify photos/ --labels examples/ -o out/          # examples/fox/, examples/deer/, ...
   fewsight classify photos/ --labels out/results.csv -o out/    # again, with your corrections
+  fewsight classify traps/ --regions megadetector.json --labels ask/results.csv -o out/
   fewsight classify vectors.npy --labels labels.csv --sparse 64 -o out/
   fewsight classify digits.npy --method paper --features pixels --signs signs.csv -o out/)");
     AddInput(command, classify_.input);
@@ -161,12 +209,15 @@ class Grammar {
     CLI::App& command = AddCommand("suggest", "Choose the items most worth labelling", suggest_,
                                    R"(  fewsight suggest photos/ -n 40 -o ask/
   fewsight suggest photos/ -n 20 --labels ask/results.csv -o ask-more/
-  fewsight classify photos/ --labels ask/results.csv --labels ask-more/results.csv -o out/)");
+  fewsight classify photos/ --labels ask/results.csv --labels ask-more/results.csv -o out/
+  fewsight suggest photos/ --audit -n 100 -o audit/    # then: fewsight score out/ --truth audit/)");
     AddInput(command, suggest_.input);
     command.add_option("-n,--count", suggest_.count, "How many")
         ->type_name("N")
         ->capture_default_str()
         ->check(Count());
+    command.add_flag("--audit", suggest_.audit,
+                     "A random sample instead, to estimate the accuracy with score");
     AddLabels(command, suggest_.labels);
     AddFeatureOptions(command, suggest_.features);
     AddJobOptions(command, "OUT", "The folder for results.csv, whose labels you fill in, and report.html",
@@ -179,6 +230,12 @@ class Grammar {
   fewsight apply out/model.fewsight new-photos/ --min-confidence 0.9 -o new/)");
     command.add_option("MODEL", apply_.model, "A model.fewsight")->required()->type_name("");
     AddInput(command, apply_.input);
+    command
+        .add_option("--features", apply_.networks,
+                    "Where the model's ONNX file or folder of weights is, if it has moved")
+        ->type_name("PATH")
+        ->delimiter(',')
+        ->allow_extra_args(false);
     AddMinConfidence(command, apply_.min_confidence);
     AddJobOptions(command, "OUT", "The folder for results.csv and report.html", unused_seed_);
   }
@@ -211,6 +268,11 @@ class Grammar {
     command.add_flag("--json", invocation_.json, "Print JSON");
   }
 
+  void AddCache() {
+    AddCommand("cache", "Show or clear the cache of features", cache_, "  fewsight cache --clear")
+        .add_flag("--clear", cache_.clear, "Empty it. Downloaded networks stay");
+  }
+
   CLI::App app_{"fewsight recognises things in images from a few labels, on an ordinary CPU.", "fewsight"};
   Invocation invocation_;
   ClassifyOptions classify_;
@@ -219,6 +281,7 @@ class Grammar {
   FeaturesCommand features_;
   ScoreCommand score_;
   InfoCommand info_;
+  CacheCommand cache_;
   std::uint64_t unused_seed_ = 0;  // Every job takes --seed, also those in which nothing is random.
 };
 

@@ -27,9 +27,9 @@ struct Executor {
   }
 
   void operator()(const FeaturesCommand& command) const {
-    RequireFeaturesPath(invocation.out, command.input);
-    const Items items =
-        DescribeCollection(OpenCollection(command.input, progress), command.features, progress);
+    RequireFeaturesPath(invocation.out, command.input.path);
+    const Items items = DescribeCollection(OpenCollection(command.input.path, progress), command.input,
+                                           command.features, progress);
     SaveFeatures(items, invocation.out);
     NoteSkipped(items.collection.skipped, Path(invocation.out).replace_extension(".skipped.csv"));
     progress.Note(fmt::format("Wrote {} rows to {}, and their ids to {}.", items.listed,
@@ -41,6 +41,14 @@ struct Executor {
   }
   void operator()(const InfoCommand& command) const {
     output = FormatModelInfo(LoadModel(command.model), invocation.json);
+  }
+
+  void operator()(const CacheCommand& command) const {
+    Cache cache({}, progress);
+    if (command.clear) cache.Clear();
+    const auto [entries, bytes] = cache.Summarise();
+    output = fmt::format("{}: {} entries, {:.1f} MB of at most {}\n", CacheFolder().string(), entries,
+                         static_cast<double>(bytes) / 1e6, CacheOptions().most_bytes / 1'000'000);
   }
 
   std::string InOut(const char* name) const { return (invocation.out / name).string(); }

@@ -10,7 +10,7 @@
 namespace fewsight {
 
 struct FeaturesCommand {
-  Path input;
+  Source input;
   FeatureOptions features;
 };
 
@@ -23,8 +23,13 @@ struct InfoCommand {
   Path model;
 };
 
+struct CacheCommand {
+  bool clear = false;
+};
+
 struct Invocation {
-  std::variant<ClassifyOptions, SuggestOptions, ApplyOptions, FeaturesCommand, ScoreCommand, InfoCommand>
+  std::variant<ClassifyOptions, SuggestOptions, ApplyOptions, FeaturesCommand, ScoreCommand, InfoCommand,
+               CacheCommand>
       command;
   Path out;
   bool json = false;

@@ -22,6 +22,8 @@ Json ScoresAsJson(const Scores& scores) {
                {"scored", scores.all.total},
                {"mean_recall", scores.MeanRecall()},
                {"confident", {{"count", scores.confident.total}, {"accuracy", Share(scores.confident)}}},
+               {"unanswered", scores.unanswered},
+               {"unknown", scores.unknown},
                {"given", scores.given},
                {"missing", scores.missing}};
   for (const ClassScore& score : scores.classes) {
@@ -45,6 +47,10 @@ std::string FormatScores(const Scores& scores, bool as_json) {
     text += fmt::format("At confidence 0.9 or more: {} of the answers, {} right\n",
                         Percent({scores.confident.total, scores.all.total}), Percent(scores.confident));
   }
+  if (scores.unanswered > 0)
+    text += fmt::format("Counted as wrong: {} that got no label\n", scores.unanswered);
+  if (scores.unknown > 0)
+    text += fmt::format("Not scored: {} that the truth does not label\n", scores.unknown);
   if (scores.given > 0) text += fmt::format("Not scored: {} that a person labelled\n", scores.given);
   if (scores.missing > 0)
     text += fmt::format("Not scored: {} in the truth that are not in the results\n", scores.missing);

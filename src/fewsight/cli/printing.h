@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "fewsight/jobs/model.h"
+#include "fewsight/features/model.h"
 #include "fewsight/jobs/score.h"
 
 namespace fewsight {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <nlohmann/json.hpp>
 #include <numbers>
 
 #include "fewsight/features/maps.h"
@@ -17,18 +18,19 @@ constexpr Index kPatchSide = 5;
 constexpr Index kPatchValues = kPatchSide * kPatchSide * 3;
 constexpr Index kFilters = 32;
 
-class SoftGradients : public Extractor {
+class SoftGradients : public FixedSizeExtractor {
  public:
-  explicit SoftGradients(ImageShape shape) : shape_{shape.width, shape.height, 1}, grid_(shape, 7) {}
+  explicit SoftGradients(ImageShape shape)
+      : FixedSizeExtractor({shape.width, shape.height, 1}), grid_(shape, 7) {}
 
-  ImageShape input() const override { return shape_; }
   Index size() const override { return grid_.cells() * kDirections; }
+  nlohmann::json Save(const std::string&, ModelArrays&) const override { return SaveAs("gradients"); }
 
-  void Describe(const Image& image, std::span<float> out) const override {
-    Matrix gradients = Matrix::Uninitialised(3, shape_.area());
-    Gradients({image.pixels.data(), shape_.height, shape_.width}, gradients.row(0), gradients.row(1),
+  void Compute(const Image& image, std::span<float> out) const override {
+    Matrix gradients = Matrix::Uninitialised(3, input().area());
+    Gradients({image.pixels.data(), input().height, input().width}, gradients.row(0), gradients.row(1),
               gradients.row(2));
-    Matrix maps = Matrix::Uninitialised(shape_.area(), kDirectionsStride);
+    Matrix maps = Matrix::Uninitialised(input().area(), kDirectionsStride);
     DirectionMaps(gradients.row(0), gradients.row(1), gradients.row(2), maps.data());
     grid_.Pool(maps, kDirections, out);
   }
@@ -44,7 +46,6 @@ class SoftGradients : public Extractor {
   }
 
  private:
-  ImageShape shape_;
   SoftGrid grid_;
 };
 
@@ -100,17 +101,17 @@ Matrix MakeFilters() {
   return Transposed(filters);
 }
 
-class Patches : public Extractor {
+class Patches : public FixedSizeExtractor {
  public:
-  explicit Patches(ImageShape shape) : shape_{shape.width, shape.height, 3}, grid_(shape, 4) {}
+  explicit Patches(ImageShape shape) : FixedSizeExtractor({shape.width, shape.height, 3}), grid_(shape, 4) {}
 
-  ImageShape input() const override { return shape_; }
   Index size() const override { return grid_.cells() * kChannels; }
+  nlohmann::json Save(const std::string&, ModelArrays&) const override { return SaveAs("patches"); }
 
-  void Describe(const Image& image, std::span<float> out) const override {
-    Matrix responses = Matrix::Uninitialised(shape_.area(), filters_.cols());
+  void Compute(const Image& image, std::span<float> out) const override {
+    Matrix responses = Matrix::Uninitialised(input().area(), filters_.cols());
     MultiplyBlock(CutPatches(image), Layout::kAsIs, filters_, Layout::kAsIs, responses);
-    Matrix maps = Matrix::Uninitialised(shape_.area(), kChannels);
+    Matrix maps = Matrix::Uninitialised(input().area(), kChannels);
     RectifyBothSigns(responses, 0.5F, maps);
     grid_.Pool(maps, kChannels, out);
   }
@@ -124,7 +125,6 @@ class Patches : public Extractor {
  private:
   static constexpr Index kChannels = 2 * kFilters;
 
-  ImageShape shape_;
   SoftGrid grid_;
   Matrix filters_ = MakeFilters();
 };

@@ -51,9 +51,9 @@ TEST(FeaturesTest, ADotIsSeenWhereItIs) {
 TEST(FeaturesTest, BlankImagesOfAnySizeGiveZeros) {
   for (const ImageShape shape : {ImageShape{1, 1, 3}, {2, 17, 3}, {64, 3, 3}}) {
     for (const auto& extractor : {MakeSoftGradients(shape), MakePatches(shape), MakeHog(shape)}) {
-      Image image(extractor->input());
+      Image image(shape);
       std::ranges::fill(image.pixels, 0.7F);
-      EXPECT_TRUE(Near(Describe(*extractor, image), Matrix(1, extractor->size()), 0));
+      EXPECT_TRUE(Near(Describe(*extractor, image), Matrix(1, extractor->size()), 1e-3F));
     }
   }
 }

@@ -1,6 +1,7 @@
 #include "fewsight/features/classic.h"
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <numbers>
 
 #include "fewsight/features/maps.h"
@@ -9,13 +10,13 @@
 namespace fewsight {
 namespace {
 
-class Pixels : public Extractor {
+class Pixels : public FixedSizeExtractor {
  public:
-  explicit Pixels(ImageShape shape) : shape_(shape) {}
+  explicit Pixels(ImageShape shape) : FixedSizeExtractor(shape) {}
 
-  ImageShape input() const override { return shape_; }
-  Index size() const override { return shape_.area() * shape_.channels; }
-  void Describe(const Image& image, std::span<float> out) const override {
+  Index size() const override { return input().area() * input().channels; }
+  nlohmann::json Save(const std::string&, ModelArrays&) const override { return SaveAs("pixels"); }
+  void Compute(const Image& image, std::span<float> out) const override {
     std::ranges::copy(image.pixels, out.begin());
   }
 
@@ -25,28 +26,27 @@ class Pixels : public Extractor {
     };
     std::vector<Place> places;
     for (Index i = 0; i < size(); ++i) {
-      places.push_back({share(i, shape_.width), share(i / shape_.width, shape_.height),
-                        2 * share(0, std::min(shape_.width, shape_.height))});
+      places.push_back({share(i, input().width), share(i / input().width, input().height),
+                        2 * share(0, std::min(input().width, input().height))});
     }
     return places;
   }
 
  private:
-  ImageShape shape_;
 };
 
-class Hog : public Extractor {
+class Hog : public FixedSizeExtractor {
  public:
   explicit Hog(ImageShape shape)
-      : shape_{std::max(shape.width, 8), std::max(shape.height, 8), 1},
-        cell_(std::min(shape_.width, shape_.height) > 32 ? 8 : 4),
-        across_(shape_.width / cell_),
-        down_(shape_.height / cell_) {}
+      : FixedSizeExtractor({std::max(shape.width, 8), std::max(shape.height, 8), 1}),
+        cell_(std::min(input().width, input().height) > 32 ? 8 : 4),
+        across_(input().width / cell_),
+        down_(input().height / cell_) {}
 
-  ImageShape input() const override { return shape_; }
   Index size() const override { return (across_ - 1) * (down_ - 1) * kBlock; }
+  nlohmann::json Save(const std::string&, ModelArrays&) const override { return SaveAs("hog"); }
 
-  void Describe(const Image& image, std::span<float> out) const override {
+  void Compute(const Image& image, std::span<float> out) const override {
     const Matrix cells = Histograms(image);
     for (Index i = 0; i < size(); i += kBins) std::ranges::copy(cells.row(CellOf(i)), &out[i]);
     for (Index i = 0; i < size(); i += kBlock) {
@@ -65,8 +65,8 @@ class Hog : public Extractor {
     std::vector<Place> places;
     for (Index i = 0; i < size(); ++i) {
       const float gradient = (static_cast<float>(i % kBins) + 0.5F) * kPi / kBins;
-      places.push_back({share(CellOf(i) % across_, shape_.width), share(CellOf(i) / across_, shape_.height),
-                        2 * share(0, shape_.width), gradient + kPi / 2});
+      places.push_back({share(CellOf(i) % across_, input().width), share(CellOf(i) / across_, input().height),
+                        2 * share(0, input().width), gradient + kPi / 2});
     }
     return places;
   }
@@ -84,14 +84,14 @@ class Hog : public Extractor {
 
   // Each pixel's gradient is shared between the two nearest directions.
   Matrix Histograms(const Image& image) const {
-    Matrix gradients = Matrix::Uninitialised(3, shape_.area());
-    Gradients({image.pixels.data(), shape_.height, shape_.width}, gradients.row(0), gradients.row(1),
+    Matrix gradients = Matrix::Uninitialised(3, input().area());
+    Gradients({image.pixels.data(), input().height, input().width}, gradients.row(0), gradients.row(1),
               gradients.row(2));
     ToUnsignedAngles(gradients.row(0), gradients.row(1));
     Matrix cells(across_ * down_, kBins);
     for (Index y = 0; y < down_ * cell_; ++y) {
       for (Index x = 0; x < across_ * cell_; ++x) {
-        const Index pixel = y * shape_.width + x;
+        const Index pixel = y * input().width + x;
         const float position = gradients(0, pixel) * (kBins / kPi) + (kBins - 0.5F);
         const auto bin = static_cast<int>(position);
         const float upper = position - static_cast<float>(bin);
@@ -103,7 +103,6 @@ class Hog : public Extractor {
     return cells;
   }
 
-  ImageShape shape_;
   int cell_;
   Index across_;
   Index down_;

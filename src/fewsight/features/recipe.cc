@@ -1,13 +1,15 @@
 #include "fewsight/features/recipe.h"
 
-#include <fmt/format.h>
-
-#include <mutex>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "fewsight/base/error.h"
 #include "fewsight/features/builtin.h"
 #include "fewsight/features/classic.h"
+#include "fewsight/features/network/network.h"
+#include "fewsight/features/transfer.h"
+#include "fewsight/io/array_file.h"
+#include "fewsight/io/digest.h"
 #include "fewsight/io/text.h"
 #include "fewsight/math/resample.h"
 #include "fewsight/math/rows.h"
@@ -15,119 +17,175 @@
 namespace fewsight {
 namespace {
 
-constexpr int kLargestSide = 64;  // Larger images are shrunk to a square of this side.
+constexpr int kLargestSide = 64;  // For our own features, larger images are shrunk to a square of this side.
 
-ImageShape WorkingShape(ImageShape median) {
-  return std::max(median.width, median.height) <= kLargestSide
-             ? median
-             : ImageShape{kLargestSide, kLargestSide, median.channels};
+bool IsSmall(ImageShape shape) { return std::max(shape.width, shape.height) <= kLargestSide; }
+
+// Null if `kind` is none of our own features.
+std::unique_ptr<Extractor> MakeOwn(const std::string& kind, ImageShape shape) {
+  if (kind == "gradients") return MakeSoftGradients(shape);
+  if (kind == "patches") return MakePatches(shape);
+  if (kind == "pixels") return MakePixels(shape);
+  return kind == "hog" ? MakeHog(shape) : nullptr;
 }
 
-Recipe::Part MakePart(const std::string& kind, ImageShape shape) {
-  if (kind == "gradients") return {kind, MakeSoftGradients(shape)};
-  if (kind == "patches") return {kind, MakePatches(shape)};
-  if (kind == "pixels") return {kind, MakePixels(shape)};
-  if (kind == "hog") return {kind, MakeHog(shape)};
-  throw InputError("--features: there are no features {}. Choose from builtin, pixels and hog.", Quote(kind));
+std::unique_ptr<Extractor> Choose(const std::string& name, ImageShape shape, ImageShape median,
+                                  const NetworkOptions& options, Progress& progress) {
+  if (Extension(name) == ".fewsight") return MakeTransfer(LoadModel(name));
+  if (auto own = MakeOwn(Lower(name), shape)) return own;
+  if (auto network = ChooseNetwork(name, options, median, progress)) return network;
+  throw InputError(
+      "--features: there are no features {}. Choose from dinov2-small, resnet-50, builtin, pixels, hog, "
+      "FILE.onnx and MODEL.fewsight.",
+      Quote(name));
+}
+
+std::string Prefix(std::size_t extractor) { return fmt::format("features.{}.", extractor); }
+
+void RequireParts(int parts) {
+  if (parts != 1 && parts != 6 && parts != 11) throw InputError("--parts takes 6 or 11, not {}.", parts);
 }
 
 }  // namespace
 
 Index Recipe::size() const {
   Index total = 0;
-  for (const Part& part : parts) total += part.extractor->size();
+  for (const auto& extractor : extractors) total += parts * extractor->size();
   return total;
+}
+
+int Recipe::least_side() const {
+  int side = 0;
+  for (const auto& extractor : extractors) side = std::max(side, extractor->least_side());
+  return static_cast<int>(side / kImageParts[parts - 1].box.width);
+}
+
+bool Recipe::slow() const { return std::ranges::any_of(extractors, &Extractor::slow); }
+
+void Recipe::Prepare(Progress& progress) const {
+  for (const auto& extractor : extractors) extractor->Prepare(progress);
+}
+
+void Recipe::Describe(const Image& image, std::span<float> out) const {
+  for (int part = 0; part < parts; ++part) {
+    const Image cut = part == 0 ? Image() : Crop(image, kImageParts[part].box);
+    for (const auto& extractor : extractors) {
+      const std::span values = out.first(extractor->size());
+      extractor->Describe(part == 0 ? image : cut, values);
+      if (extractors.size() > 1) Normalise(values);
+      out = out.subspan(values.size());
+    }
+  }
 }
 
 std::vector<std::optional<Place>> Recipe::Places() const {
   std::vector<std::optional<Place>> places;
-  for (const Part& part : parts) {
-    const Index start = std::ssize(places);
-    places.resize(start + part.extractor->size());
-    std::ranges::copy(part.extractor->Places(), places.begin() + start);
+  for (int part = 0; part < parts; ++part) {
+    const Box& box = kImageParts[part].box;
+    for (const auto& extractor : extractors) {
+      const std::size_t end = places.size() + extractor->size();
+      for (const Place& place : extractor->Places()) {
+        places.emplace_back(Place{static_cast<float>(box.x + box.width * place.x),
+                                  static_cast<float>(box.y + box.height * place.y),
+                                  static_cast<float>(box.width * place.size), place.edge});
+      }
+      places.resize(end);
+    }
   }
   return places;
 }
 
-void Recipe::Describe(const ImageSet& images, Index item, std::span<float> out) const {
-  int side = 0;
-  for (const Part& part : parts)
-    side = std::max({side, part.extractor->input().width, part.extractor->input().height});
-  const Image image = images.Decode(item, {2 * side, deep_range});
-  for (const Part& part : parts) {
-    const Extractor& extractor = *part.extractor;
-    const std::span values = out.first(extractor.size());
-    if (image.shape == extractor.input()) {
-      extractor.Describe(image, values);
-    } else {
-      extractor.Describe(Resample(image, extractor.input()), values);
-    }
-    if (parts.size() > 1) Normalise(values);
-    out = out.subspan(values.size());
+std::vector<std::string> Recipe::Names(Progress& progress) const {
+  std::vector<std::string> of_part;
+  for (const auto& extractor : extractors) {
+    std::vector<std::string> own = extractor->Names(progress);
+    own.resize(extractor->size());
+    of_part.insert(of_part.end(), own.begin(), own.end());
   }
+  if (std::ranges::all_of(of_part, &std::string::empty)) return {};
+  std::vector<std::string> names;
+  std::set<std::string> taken;
+  for (int part = 0; part < parts; ++part) {
+    for (const std::string& own : of_part) {
+      std::string full = fmt::format("{}: {}", kImageParts[part].name, own);
+      if (own.empty()) {
+        full = std::to_string(names.size());
+      } else if (parts == 1 && !ParseCount(own)) {
+        full = own;
+      }
+      names.push_back(taken.insert(full).second ? full : fmt::format("{} ({})", full, names.size()));
+    }
+  }
+  return names;
 }
 
-Recipe ChooseRecipe(const ImageSet& images, const FeatureOptions& options, Progress& progress) {
-  const ImageSurvey survey = SurveyImages(images, progress);
-  const ImageShape shape = WorkingShape(survey.median);
-  const std::vector<std::string> names =
-      options.names.empty() ? std::vector<std::string>{"builtin"} : options.names;
-  Recipe recipe{.name = fmt::to_string(fmt::join(names, ",")), .deep_range = survey.deep_range};
+std::string Recipe::Fingerprint() const {
+  ModelArrays arrays;
+  nlohmann::json saved = SaveRecipe(*this, arrays);
+  saved.erase("name");
+  std::string text = saved.dump() + (slow() && CpuHasBf16() ? "bf16" : "");
+  for (const auto& [array_name, array] : arrays.by_name) text += NpyValues(array);
+  return Sha256(text);
+}
+
+Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options, Progress& progress) {
+  RequireParts(options.parts);
+  const ImageShape median = survey.median;
+  const ImageShape shape = IsSmall(median) ? median : ImageShape{kLargestSide, kLargestSide, median.channels};
+  std::vector<std::string> names = options.names;
+  if (names.empty()) names = {IsSmall(median) && median.channels == 1 ? "builtin" : "dinov2-small"};
+
+  Recipe recipe{.parts = options.parts, .deep_range = survey.deep_range};
   for (const std::string& typed : names) {
-    const std::string name = Lower(Trim(typed));
-    recipe.parts.push_back(MakePart(name == "builtin" ? "gradients" : name, shape));
-    if (name == "builtin" && shape.channels == 3) recipe.parts.push_back(MakePart("patches", shape));
+    const std::string name(Trim(typed));
+    const bool builtin = Lower(name) == "builtin";
+    recipe.extractors.push_back(
+        Choose(builtin ? "gradients" : name, shape, median, options.network, progress));
+    if (builtin && shape.channels == 3) recipe.extractors.push_back(MakePatches(shape));
+    recipe.name +=
+        std::string(recipe.name.empty() ? "" : ",") + EscapeBytes((Path(name) / "").parent_path().filename().string());
+  }
+  const NetworkOptions& network = options.network;
+  if (!recipe.slow() && (network.input_size || !network.mean.empty() || !network.deviation.empty())) {
+    throw InputError(
+        "--input-size, --mean and --std are for networks, and the features are {}. Leave them out.",
+        recipe.name);
   }
   return recipe;
 }
 
-nlohmann::json SaveRecipe(const Recipe& recipe) {
-  nlohmann::json saved = {{"name", recipe.name}};
+nlohmann::json SaveRecipe(const Recipe& recipe, ModelArrays& arrays) {
+  nlohmann::json saved = {{"name", recipe.name}, {"parts", recipe.parts}};
   if (recipe.deep_range) saved["deep_range"] = {recipe.deep_range->black, recipe.deep_range->white};
-  for (const Recipe::Part& part : recipe.parts) {
-    const auto [width, height, channels] = part.extractor->input();
-    saved["parts"].push_back(
-        {{"kind", part.kind}, {"width", width}, {"height", height}, {"channels", channels}});
-  }
+  for (std::size_t i = 0; i < recipe.extractors.size(); ++i)
+    saved["extractors"].push_back(recipe.extractors[i]->Save(Prefix(i), arrays));
   return saved;
 }
 
-Recipe LoadRecipe(const nlohmann::json& saved) {
-  Recipe recipe{.name = saved.at("name")};
+Recipe LoadRecipe(const nlohmann::json& saved, const ModelArrays& arrays) {
+  Recipe recipe{.name = saved.at("name"), .parts = saved.at("parts")};
+  RequireParts(recipe.parts);
   if (saved.contains("deep_range")) {
     recipe.deep_range = {saved["deep_range"].at(0), saved["deep_range"].at(1)};
     if (recipe.deep_range->white <= recipe.deep_range->black)
       throw InputError("its range of pixel values is empty");
   }
-  for (const nlohmann::json& entry : saved.at("parts")) {
-    const ImageShape shape{entry.at("width"), entry.at("height"), entry.at("channels")};
-    if (std::min(shape.width, shape.height) < 1 || shape != WorkingShape(shape) ||
-        (shape.channels != 1 && shape.channels != 3)) {
-      throw InputError("its image size is not valid");
+  for (const nlohmann::json& entry : saved.at("extractors")) {
+    if (entry.at("kind") == "classifier") {
+      recipe.extractors.push_back(
+          MakeTransfer(LoadModel(entry, arrays.Below(Prefix(recipe.extractors.size())))));
+    } else if (entry.contains("sha256")) {
+      recipe.extractors.push_back(LoadNetwork(entry));
+    } else {
+      const ImageShape shape{entry.at("width"), entry.at("height"), entry.at("channels")};
+      const bool valid = std::min(shape.width, shape.height) >= 1 && IsSmall(shape) &&
+                         (shape.channels == 1 || shape.channels == 3);
+      recipe.extractors.push_back(valid ? MakeOwn(entry["kind"], shape) : nullptr);
+      if (!recipe.extractors.back())
+        throw InputError("its features {} are unknown or not valid", Quote(entry["kind"].dump()));
     }
-    recipe.parts.push_back(MakePart(entry.at("kind"), shape));
   }
   return recipe;
-}
-
-Descriptions DescribeAll(const Recipe& recipe, const ImageSet& images, Progress& progress) {
-  RequireMemory(4.0 * static_cast<double>(images.size()) * static_cast<double>(recipe.size()),
-                fmt::format("Describing {} images by {} numbers each", images.size(), recipe.size()));
-  Descriptions described{.values = Matrix::Uninitialised(images.size(), recipe.size())};
-  std::mutex mutex;
-  progress.Begin("Describing images", images.size());
-  ParallelFor(images.size(), images.file(0) != nullptr ? 1 : 64, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      const std::span row = described.values.row(i);
-      if (const auto reason = ReasonForFailure([&] { recipe.Describe(images, i, row); })) {
-        std::ranges::fill(row, 0);
-        const std::lock_guard lock(mutex);
-        described.failures.emplace(i, *reason);
-      }
-    }
-    progress.Advance(end - begin);
-  });
-  return described;
 }
 
 }  // namespace fewsight

@@ -1,52 +1,72 @@
 // The whole way from an image to its row of numbers. A model keeps its recipe.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "fewsight/base/progress.h"
 #include "fewsight/features/extractor.h"
-#include "fewsight/io/image_set.h"
+#include "fewsight/features/network/pretrained.h"
+#include "fewsight/features/survey.h"
 
 namespace fewsight {
 
 struct FeatureOptions {
-  std::vector<std::string>
-      names;  // "builtin", "pixels" or "hog"; several are joined. Empty chooses by the images.
+  // "dinov2-small", "builtin", "pixels", "hog", what ChooseNetwork takes, or a model's path. Several are
+  // joined. By default builtin for small grey images, and dinov2-small for all others.
+  std::vector<std::string> names;
+  int parts = 1;  // 1, 6 or 11.
+  NetworkOptions network;
 };
 
-struct Recipe {
-  struct Part {
-    std::string kind;  // "gradients", "patches", "pixels" or "hog".
-    std::shared_ptr<const Extractor> extractor;
-  };
+struct ImagePart {
+  const char* name;
+  Box box;  // In shares of the image's sides.
+};
 
-  std::string name;         // As the user would write it.
-  std::vector<Part> parts;  // If there are several, each is scaled to length 1.
+// The first 1, 6 or 11 are used.
+inline constexpr ImagePart kImageParts[] = {
+    {"whole", {0, 0, 1, 1}},
+    {"centre", {0.25, 0.25, 0.5, 0.5}},
+    {"top left", {0, 0, 0.5, 0.5}},
+    {"top right", {0.5, 0, 0.5, 0.5}},
+    {"bottom left", {0, 0.5, 0.5, 0.5}},
+    {"bottom right", {0.5, 0.5, 0.5, 0.5}},
+    {"inner centre", {0.375, 0.375, 0.25, 0.25}},
+    {"inner top left", {0.25, 0.25, 0.25, 0.25}},
+    {"inner top right", {0.5, 0.25, 0.25, 0.25}},
+    {"inner bottom left", {0.25, 0.5, 0.25, 0.25}},
+    {"inner bottom right", {0.5, 0.5, 0.25, 0.25}},
+};
+
+// A row holds, part by part, the numbers of each extractor. Of several extractors, each is scaled to
+// length 1.
+struct Recipe {
+  std::string name;  // As the user would write it, without folders.
+  std::vector<std::shared_ptr<Extractor>> extractors;
+  int parts = 1;
   std::optional<DeepRange> deep_range;
 
+  // As for an Extractor.
   Index size() const;
+  int least_side() const;
+  bool slow() const;
+  void Prepare(Progress& progress) const;
+  void Describe(const Image& image, std::span<float> out) const;
+
+  // One for each feature. Names are empty if no extractor has any; then a feature is known by its number.
   std::vector<std::optional<Place>> Places() const;
+  std::vector<std::string> Names(Progress& progress) const;
 
-  // Throws an input error with the reason if the image cannot be read.
-  void Describe(const ImageSet& images, Index item, std::span<float> out) const;
+  // Differs whenever the numbers could, the precision on this CPU included.
+  std::string Fingerprint() const;
 };
 
-// Settles what depends on the collection, from a sample of it.
-Recipe ChooseRecipe(const ImageSet& images, const FeatureOptions& options, Progress& progress);
+Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options, Progress& progress);
 
-nlohmann::json SaveRecipe(const Recipe& recipe);
-Recipe LoadRecipe(const nlohmann::json& saved);
-
-struct Descriptions {
-  Matrix values;                          // A row for each image. Rows of failures are 0.
-  std::map<Index, std::string> failures;  // With the reason.
-};
-
-Descriptions DescribeAll(const Recipe& recipe, const ImageSet& images, Progress& progress);
+nlohmann::json SaveRecipe(const Recipe& recipe, ModelArrays& arrays);
+Recipe LoadRecipe(const nlohmann::json& saved, const ModelArrays& arrays);
 
 }  // namespace fewsight

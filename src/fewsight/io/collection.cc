@@ -6,6 +6,7 @@
 #include "fewsight/base/error.h"
 #include "fewsight/base/limits.h"
 #include "fewsight/base/parallel.h"
+#include "fewsight/io/boxes.h"
 #include "fewsight/io/feature_matrix.h"
 #include "fewsight/io/folder.h"
 #include "fewsight/io/id_index.h"
@@ -40,10 +41,17 @@ std::vector<std::string> ReadIds(const Path& path, Index rows) {
         table.name, table.rows.size(), rows);
   }
   const Index column = *table.Find(kIdColumn);
+  const WhereColumns columns(table);
   std::vector<std::string> ids;
   for (const Record& row : table.rows) {
     if (row[column].empty()) throw InputError("{}: the id is empty. Give every row one.", table.Place(row));
     ids.emplace_back(row[column]);
+    // Crops and shots become items of their own, named as media fragments are.
+    const Where where = columns.Read(row);
+    if (where.box)
+      ids.back() +=
+          fmt::format("#xywh={},{},{},{}", where.box->x, where.box->y, where.box->width, where.box->height);
+    if (where.seconds) ids.back() += fmt::format("#t={}", *where.seconds);
   }
   return ids;
 }
@@ -58,7 +66,8 @@ bool LooksLikeLibsvm(std::string_view head) {
 }
 
 FeatureMatrix ReadTextMatrix(const InputFile& file, const std::string& extension, Progress& progress) {
-  if (extension == ".csv" || extension == ".tsv" || extension.starts_with(".xls") || extension == ".ods") return ReadDelimitedMatrix(file, progress);
+  if (extension == ".csv" || extension == ".tsv" || extension.starts_with(".xls") || extension == ".ods")
+    return ReadDelimitedMatrix(file, progress);
   const std::string head = file.Head(1 << 12);
   if (extension == ".mtx" || Lower(head).starts_with("%%matrixmarket")) return ReadMatrixMarket(file);
   if (extension == ".libsvm" || extension == ".svm" || LooksLikeLibsvm(head)) return ReadLibsvm(file);

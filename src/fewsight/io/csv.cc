@@ -43,7 +43,7 @@ struct PendingRecord {
 
 }  // namespace
 
-void ForEachRecord(const CsvText& csv, const std::function<bool(Index, Cells)>& visit) {
+void ForEachRecord(const CsvText& csv, const std::function<bool(Index, CsvCells)>& visit) {
   csv_parser parser{};
   csv_init(&parser, CSV_REPALL_NL);
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
@@ -83,7 +83,7 @@ std::vector<Record> FirstRecords(const CsvText& csv) {
   std::vector<Record> records;
   // The delimiter may be the wrong one. If it is not, the full read reports the quoting.
   ReasonForFailure([&] {
-    ForEachRecord(csv, [&](Index line, Cells cells) {
+    ForEachRecord(csv, [&](Index line, CsvCells cells) {
       records.push_back({line, {cells.begin(), cells.end()}});
       return std::ssize(records) < kEnough;
     });

@@ -19,11 +19,11 @@ struct CsvText {
   Index first_line = 1;
 };
 
-using Cells = std::span<const std::string_view>;
+using CsvCells = std::span<const std::string_view>;
 
 // Calls visit(line, cells) for each record with a cell that is not blank, until it returns false. Cells are
 // trimmed, the apostrophe of AppendCsvRow is removed, and empty cells at the end are dropped.
-void ForEachRecord(const CsvText& csv, const std::function<bool(Index, Cells)>& visit);
+void ForEachRecord(const CsvText& csv, const std::function<bool(Index, CsvCells)>& visit);
 
 struct Record {
   Index line = 0;

@@ -32,7 +32,7 @@ TEST(CsvTest, CountsLinesOfEveryKindAndInsideQuotes) {
 TEST(CsvTest, AnOpenQuoteIsAnErrorWithItsLine) {
   EXPECT_THAT(
       [] {
-        ForEachRecord({.name = "t.csv", .text = "a,b\nc,\"d\ne,f\n"}, [](Index, Cells) { return true; });
+        ForEachRecord({.name = "t.csv", .text = "a,b\nc,\"d\ne,f\n"}, [](Index, CsvCells) { return true; });
       },
       testing::ThrowsMessage<Error>(testing::HasSubstr("t.csv, line 2")));
 }

@@ -35,7 +35,9 @@ Index UsualWidth(const std::vector<Record>& rows) {
 bool IsNumber(std::string_view cell) { return ParseTypedNumber(cell).has_value(); }
 
 // Also true of numbers that are badly written, which must be reported and not passed over as text.
-bool HasDigitFirst(std::string_view cell) { return IsNumber(cell) || cell.substr(0, 2).find_first_of("0123456789") == (cell.starts_with('-') ? 1 : 0); }
+bool HasDigitFirst(std::string_view cell) {
+  return IsNumber(cell) || cell.substr(0, 2).find_first_of("0123456789") == (cell.starts_with('-') ? 1 : 0);
+}
 
 bool IsTitle(const Record& row, Index width) {
   const Index filled =
@@ -72,7 +74,8 @@ bool IsHeader(const Record& row, const Record& next) {
 
 bool StartsWithSerialNumbers(const std::vector<Record>& rows) {
   const auto number = [](const Record& row) { return ParseCount(row[0]).value_or(-1); };
-  return rows.size() >= 8 && number(rows[0]) >= 0 && std::ranges::adjacent_find(rows, std::greater_equal(), number) == rows.end();
+  return rows.size() >= 8 && number(rows[0]) >= 0 &&
+         std::ranges::adjacent_find(rows, std::greater_equal(), number) == rows.end();
 }
 
 // Between tabs, 2,020 may as well be two thousand and twenty, so it shows nothing.
@@ -106,22 +109,27 @@ Layout FindLayout(CsvText csv, Progress& progress) {
   const bool unnamed_first =
       !layout.header.cells.empty() && layout.header[0].empty();  // The index of pandas or R.
   const bool text_first = std::ranges::none_of(rows, [](const Record& row) { return IsNumber(row[0]); });
-  if (!layout.id_column && (unnamed_first || text_first || (!layout.header.cells.empty() && StartsWithSerialNumbers(rows))) && !IsNamed(layout.header[0], kLabelColumn)) {
+  if (!layout.id_column &&
+      (unnamed_first || text_first || (!layout.header.cells.empty() && StartsWithSerialNumbers(rows))) &&
+      !IsNamed(layout.header[0], kLabelColumn)) {
     layout.id_column = 0;
-    if (!layout.header[0].empty()) progress.Note(fmt::format("{}: the column {} is taken for the ids.", csv.name, Quote(layout.header[0])));
+    if (!layout.header[0].empty())
+      progress.Note(
+          fmt::format("{}: the column {} is taken for the ids.", csv.name, Quote(layout.header[0])));
   }
   for (Index column = 0; column < layout.width; ++column) {
     const std::string_view heading = layout.header[column];
     if (column == layout.id_column || (column == 0 && unnamed_first)) continue;
-    const bool remarks = !heading.empty() && std::ranges::none_of(rows, [&](const Record& row) { return HasDigitFirst(row[column]); });
+    const bool remarks = !heading.empty() && std::ranges::none_of(rows, [&](const Record& row) {
+      return HasDigitFirst(row[column]);
+    });
     if (remarks || IsNamed(heading, kLabelColumn) || IsNamed(heading, kIdColumn)) {
       progress.Note(fmt::format("{}: the column {} is not used as a feature.", csv.name, Quote(heading)));
       continue;
     }
     layout.features.push_back(column);
     for (const Record& row : rows) {
-      if (ShowsDecimalComma(row[column], layout.delimiter))
-        layout.decimal_mark = ',';
+      if (ShowsDecimalComma(row[column], layout.delimiter)) layout.decimal_mark = ',';
     }
   }
   if (layout.features.empty()) {
@@ -154,7 +162,7 @@ struct Piece {
   std::optional<std::string> error;  // Kept, so that the first in the file is the one reported.
 };
 
-void ParseRow(const CsvText& csv, const Layout& layout, Index line, Cells cells, Piece& piece) {
+void ParseRow(const CsvText& csv, const Layout& layout, Index line, CsvCells cells, Piece& piece) {
   if (std::ssize(cells) > layout.width) {
     throw InputError("{}, line {}: has {} cells, and other rows have {}. Give every row the same columns.",
                      csv.name, line, cells.size(), layout.width);
@@ -184,7 +192,7 @@ void ParseRow(const CsvText& csv, const Layout& layout, Index line, Cells cells,
 Piece ParsePiece(const CsvText& csv, const Layout& layout) {
   Piece piece;
   piece.error = ReasonForFailure([&] {
-    ForEachRecord(csv, [&](Index line, Cells cells) {
+    ForEachRecord(csv, [&](Index line, CsvCells cells) {
       const bool repeats_header = std::ranges::equal(cells, layout.header.cells) && !IsNumber(cells[0]);
       if (line >= layout.first_line && !repeats_header) ParseRow(csv, layout, line, cells, piece);
       return true;
@@ -223,7 +231,8 @@ FeatureMatrix ReadDelimitedMatrix(const InputFile& file, Progress& progress) {
   }
   if (constexpr std::string_view kSummaries[] = {"total", "totals", "sum", "grandtotal", "mean", "average"};
       matrix.ids.size() > 1 && IsNamed(matrix.ids.back(), kSummaries)) {
-    progress.Note(fmt::format("{}: the last row, {}, is not taken for an item.", file.name(), Quote(matrix.ids.back())));
+    progress.Note(fmt::format("{}: the last row, {}, is not taken for an item.", file.name(),
+                              Quote(matrix.ids.back())));
     matrix.ids.pop_back();
     matrix.values.Truncate(std::ssize(matrix.ids));
   }

@@ -6,6 +6,7 @@
 #include "fewsight/base/error.h"
 #include "fewsight/io/image_file.h"
 #include "fewsight/io/text.h"
+#include "fewsight/io/video.h"
 
 namespace fewsight {
 namespace {
@@ -21,8 +22,6 @@ constexpr std::string_view kRaw =
     " .3fr .arw .cr2 .cr3 .crw .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl "
     ".sr2 .srf"
     " .srw .x3f ";
-constexpr std::string_view kVideos =
-    " .mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .mts .m2ts .wmv .asf .flv .3gp .ogv ";
 constexpr std::string_view kOtherPictures = " .psd .dcm .svg .pdf .exr .fits .czi .nd2 .lif .tga .xcf .eps ";
 constexpr std::string_view kNotPictures =
     " .txt .csv .tsv .json .xml .xmp .html .md .yaml .yml .npy .fewsight .thm ";
@@ -46,9 +45,8 @@ void AddFile(const Path& path, std::string id, Listing& listing) {
   const std::string extension = Lower(path.extension().string());
   if (Lists(kRaw, extension)) {
     listing.skipped.push_back({std::move(id), "camera RAW; export it as JPEG or TIFF first"});
-  } else if (Lists(kVideos, extension)) {
-    listing.skipped.push_back({std::move(id), "a video; extract its frames first"});
-  } else if (Lists(kImages, extension) || (!Lists(kNotPictures, extension) && HoldsAnImage(path))) {
+  } else if (Lists(kImages, extension) || IsVideo(path) ||
+             (!Lists(kNotPictures, extension) && HoldsAnImage(path))) {
     listing.images.push_back({std::move(id), path});
   } else if (Lists(kOtherPictures, extension)) {
     listing.skipped.push_back(

@@ -16,7 +16,7 @@ struct ListedFile {
 };
 
 struct Listing {
-  std::vector<ListedFile> images;  // In the natural order of their ids.
+  std::vector<ListedFile> images;  // And videos, in the natural order of their ids.
   std::vector<Skipped> skipped;    // Pictures that we cannot read, such as camera RAW, and closed folders.
   Index others = 0;                // Files that are not pictures: tables, sidecars, notes.
 };

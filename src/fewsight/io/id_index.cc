@@ -69,6 +69,15 @@ std::vector<Index> IdIndex::Matches(std::string_view typed) const {
   return {};
 }
 
+Index IdIndex::FindColumn(const Table& table) const {
+  const std::vector<Index> candidates = table.FindAll(kIdColumn);
+  const auto known = [&](Index column) {
+    return std::ranges::count_if(table.rows,
+                                 [&](const Record& row) { return !Matches(row[column]).empty(); });
+  };
+  return candidates.size() == 1 ? candidates[0] : std::ranges::max(candidates, {}, known);
+}
+
 Index IdIndex::Find(std::string_view typed, std::string_view place) const {
   const std::vector<Index> matches = Matches(typed);
   if (matches.size() == 1) return matches[0];

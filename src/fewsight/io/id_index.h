@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "fewsight/io/file.h"
+#include "fewsight/io/table.h"
 
 namespace fewsight {
 
@@ -27,6 +27,9 @@ class IdIndex {
 
   // The one item that fits. Otherwise an error that starts with `place` and offers the nearest ids.
   Index Find(std::string_view typed, std::string_view place) const;
+
+  // Of the columns that could hold the id, the one with the most known items.
+  Index FindColumn(const Table& table) const;
 
  private:
   std::span<const std::string> ids_;

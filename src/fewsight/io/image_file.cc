@@ -208,7 +208,7 @@ ImageHeader ReadImageHeader(const Path& path) {
   const Pipeline pipeline(path);
   ImageShape shape{pipeline.get()->Xsize, pipeline.get()->Ysize, pipeline.get()->Bands >= 3 ? 3 : 1};
   if (vips_image_get_orientation_swap(pipeline.get()) != 0) std::swap(shape.width, shape.height);
-  return {shape, IsDeep(pipeline.get())};
+  return {shape, IsDeep(pipeline.get()), vips_image_get_orientation(pipeline.get())};
 }
 
 Image DecodeImage(const Path& path, const DecodeOptions& options) {
@@ -221,7 +221,8 @@ Image DecodeImage(const Path& path, const DecodeOptions& options) {
   pipeline.ShrinkOnLoad(spare());
   FlattenOnWhite(pipeline);
   // Averaging whole blocks aliases, so it leaves the last halving to the caller's better filter.
-  if (const int factor = spare() / 2; factor >= 2) pipeline.Apply(vips_shrink, double(factor), double(factor));
+  if (const int factor = spare() / 2; factor >= 2)
+    pipeline.Apply(vips_shrink, double(factor), double(factor));
   ConvertToSrgb(pipeline);
 
   if (!IsDeep(pipeline.get())) {

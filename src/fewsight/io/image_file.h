@@ -10,8 +10,9 @@
 namespace fewsight {
 
 struct ImageHeader {
-  ImageShape shape;   // Upright.
-  bool deep = false;  // More than 8 bits a sample.
+  ImageShape shape;     // Upright.
+  bool deep = false;    // More than 8 bits a sample.
+  int orientation = 1;  // As EXIF numbers it.
 };
 
 struct DecodeOptions {

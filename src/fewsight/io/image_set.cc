@@ -2,39 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/limits.h"
-#include "fewsight/base/parallel.h"
-#include "fewsight/base/random.h"
 
 namespace fewsight {
-namespace {
-
-// Grey pictures are often stored in three channels, which compression makes differ a little.
-bool IsColoured(const Image& image) {
-  if (image.shape.channels == 1) return false;
-  double colour = 0;
-  double light = 0;
-  for (Index i = 0; i < image.shape.area(); ++i) {
-    const float green = image.plane(1)[i];
-    colour += std::abs(image.plane(0)[i] - green) + std::abs(image.plane(2)[i] - green);
-    light += std::abs(green);
-  }
-  return colour > 0.005 * light;
-}
-
-// Images that fill the range of their type keep it. Others, such as 12 bits in 16, get the range that they
-// use.
-DeepRange ChooseRange(double lowest, double highest) {
-  for (const double white : {1.0, 255.0, 65535.0}) {
-    if (lowest >= 0 && lowest < 0.25 * white && highest > 0.6 * white && highest <= white) return {0, white};
-  }
-  return {lowest, highest > lowest ? highest : lowest + 1};
-}
-
-}  // namespace
 
 ImageSet::ImageSet(ArrayFile stack) : stack_(std::move(stack)) {
   std::vector<Index> shape = stack_->shape();
@@ -91,55 +63,6 @@ Image ImageSet::Decode(Index i, const DecodeOptions& options) const {
   }
   image.shape = header.shape;
   return image;
-}
-
-ImageSurvey SurveyImages(const ImageSet& images, Progress& progress) {
-  constexpr Index kHeaders = 256;
-  constexpr Index kDecoded = 32;  // For their colour. Deep images are all decoded, for their range.
-  struct Seen {
-    ImageShape shape;  // Empty if the image is unreadable, which describing it will report.
-    std::optional<bool> coloured;
-    std::optional<std::pair<float, float>> deep_extremes;
-  };
-  const std::vector<Index> sample = Random(0).Sample(images.size(), kHeaders);
-  std::vector<Seen> seen(sample.size());
-  progress.Begin("Surveying images", std::ssize(sample));
-  ParallelEach(std::ssize(sample), [&](Index i) {
-    progress.Advance();
-    ReasonForFailure([&] {
-      const ImageHeader header = images.Header(sample[i]);
-      if (header.deep || i < kDecoded) {
-        const Image image = images.Decode(sample[i], {.least_side = 64, .deep_range = DeepRange{0, 1}});
-        const auto [lowest, highest] = std::ranges::minmax(image.pixels);
-        if (header.deep) seen[i].deep_extremes = {lowest, highest};
-        seen[i].coloured = IsColoured(image);
-      }
-      seen[i].shape = header.shape;
-    });
-  });
-  std::erase_if(seen, [](const Seen& image) { return image.shape.area() == 0; });
-  if (seen.empty()) return {.median = {1, 1, 1}};
-
-  const auto median = [&](int ImageShape::* side) {
-    const auto middle = seen.begin() + std::ssize(seen) / 2;
-    std::ranges::nth_element(seen, middle, {}, [&](const Seen& image) { return image.shape.*side; });
-    return middle->shape.*side;
-  };
-  const auto count = [&](bool coloured) {
-    return std::ranges::count(seen, std::optional(coloured), &Seen::coloured);
-  };
-  ImageSurvey survey{.median = {median(&ImageShape::width), median(&ImageShape::height),
-                                10 * count(true) > count(false) ? 3 : 1}};
-
-  float lowest = std::numeric_limits<float>::infinity();
-  float highest = -lowest;
-  for (const Seen& image : seen) {
-    if (!image.deep_extremes) continue;
-    lowest = std::min(lowest, image.deep_extremes->first);
-    highest = std::max(highest, image.deep_extremes->second);
-  }
-  if (lowest <= highest) survey.deep_range = ChooseRange(lowest, highest);
-  return survey;
 }
 
 }  // namespace fewsight

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "fewsight/base/image.h"
-#include "fewsight/base/progress.h"
 #include "fewsight/io/array_file.h"
 #include "fewsight/io/image_file.h"
+#include "fewsight/io/video.h"
 
 namespace fewsight {
 
@@ -22,7 +22,11 @@ class ImageSet {
   Index size() const { return stacked() + std::ssize(files_); }
   const Path* file(Index i) const { return i < stacked() ? nullptr : &files_[i - stacked()]; }
 
-  // Both are safe on any thread, and throw an input error with the reason if the image cannot be read.
+  bool is_video(Index i) const { return file(i) != nullptr && IsVideo(*file(i)); }
+  Path source(Index i) const { return file(i) != nullptr ? *file(i) : Path(stack_->name()); }
+
+  // Both are safe on any thread, and throw an input error with the reason if the image cannot be read. Not
+  // for videos.
   ImageHeader Header(Index i) const;
   Image Decode(Index i, const DecodeOptions& options) const;
 
@@ -34,13 +38,5 @@ class ImageSet {
   bool channels_first_ = false;
   std::vector<Path> files_;
 };
-
-// What a sample of the images says about them all.
-struct ImageSurvey {
-  ImageShape median;  // Has 3 channels if the collection is in colour, whatever its files store.
-  std::optional<DeepRange> deep_range;
-};
-
-ImageSurvey SurveyImages(const ImageSet& images, Progress& progress);
 
 }  // namespace fewsight

@@ -1,12 +1,15 @@
 #include "fewsight/io/labels.h"
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <unordered_map>
 
 #include "fewsight/base/error.h"
 #include "fewsight/io/array_file.h"
+#include "fewsight/io/boxes.h"
 #include "fewsight/io/folder.h"
+#include "fewsight/io/output.h"
 #include "fewsight/io/spellings.h"
 #include "fewsight/io/table.h"
 #include "fewsight/io/text.h"
@@ -18,12 +21,8 @@ std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index) {
   const Table table = ReadTable(file, {kIdColumn, kLabelColumn});
   const Index label = *table.Find(kLabelColumn);
   const std::optional<Index> guess = table.Find("guess");
-  const std::vector<Index> candidates = table.FindAll(kIdColumn);
-  const auto known = [&](Index column) {
-    return std::ranges::count_if(table.rows,
-                                 [&](const Record& row) { return !index.Matches(row[column]).empty(); });
-  };
-  const Index id = candidates.size() == 1 ? candidates[0] : std::ranges::max(candidates, {}, known);
+  const Index id = index.FindColumn(table);
+  const WhereColumns where(table);
 
   std::vector<Label> labels;
   for (const Record& row : table.rows) {
@@ -32,7 +31,7 @@ std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index) {
       throw InputError("{}: the label {} has no id. Fill it in, or remove the row.", table.Place(row),
                        Quote(row[label]));
     }
-    labels.push_back({std::string(row[id]), std::string(row[label]), table.Place(row)});
+    labels.push_back({std::string(row[id]), std::string(row[label]), table.Place(row), {}, where.Read(row)});
   }
   return labels;
 }
@@ -118,22 +117,30 @@ class ExampleFinder {
   std::unordered_multimap<std::string, Index> by_name_;
 };
 
+// A job's output folder stands for its results.
+bool IsClassFolder(const Path& path) {
+  return std::filesystem::is_directory(path) && !std::filesystem::exists(path / "results.csv");
+}
+Path TableOf(const Path& path) { return std::filesystem::is_directory(path) ? path / "results.csv" : path; }
+
 }  // namespace
 
 std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
                               Progress& progress) {
-  if (std::filesystem::is_directory(path)) return ReadClassFolders(path, progress);
-  InputFile file(path);
+  if (IsClassFolder(path)) return ReadClassFolders(path, progress);
+  InputFile file(TableOf(path));
   if (ArrayFile::Recognises(file)) return ReadLabelVector(ArrayFile(std::move(file)), row_ids, progress);
   return ReadLabelTable(file, index);
 }
 
-void LabelsByItem::Add(Index item, const Label& label) {
-  const Label& first = labels_.try_emplace(item, label).first->second;
+bool LabelsByItem::Add(Index item, const Label& label) {
+  const auto [entry, fresh] = labels_.try_emplace(item, label);
+  const Label& first = entry->second;
   if (first.label != label.label) {
     throw InputError("{}: {} is labelled {}, but {} says {}. Keep one of them.", label.place, Quote(label.id),
                      Quote(label.label), first.place, Quote(first.label));
   }
+  return fresh;
 }
 
 std::map<Index, std::string> LabelsByItem::Names() const {
@@ -142,10 +149,54 @@ std::map<Index, std::string> LabelsByItem::Names() const {
   return names;
 }
 
-std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collection& collection,
-                                          Progress& progress) {
+std::vector<Index> PiecesMeant(const Label& label, std::span<const Where> pieces) {
+  std::vector<Index> meant(pieces.size());
+  std::iota(meant.begin(), meant.end(), 0);
+  if (pieces.empty()) return meant;
+  if (label.where.box && pieces[0].box) {
+    const auto overlap = [&](Index i) { return pieces[i].box.value_or(Box()).Overlap(*label.where.box); };
+    const Index best = std::ranges::max(meant, {}, overlap);
+    return overlap(best) >= 0.5 ? std::vector{best} : std::vector<Index>();
+  }
+  if (label.where.seconds && pieces[0].seconds) {
+    constexpr double kRounding = 0.006;  // Of the seconds in a table.
+    const auto start = [&](Index i) {
+      return pieces[i].seconds <= *label.where.seconds + kRounding ? pieces[i].seconds : std::nullopt;
+    };
+    return {std::ranges::max(meant, {}, start)};
+  }
+  return meant;
+}
+
+AttachedLabels AttachLabels(std::span<const Path> paths, Collection& collection, Progress& progress) {
   const IdIndex index(collection.ids, collection.path, collection.numbered);
-  std::optional<ExampleFinder> finder;
+  const ExampleFinder finder(collection.images);
+  AttachedLabels attached;
+  std::vector<Label> labels;
+  std::set<Path> inherited;
+  for (const Path& path : paths) {
+    std::ranges::move(ReadLabels(path, index, collection.ids, progress), std::back_inserter(labels));
+    if (IsClassFolder(path)) {
+      attached.class_folders.insert(std::filesystem::weakly_canonical(path));
+    } else {
+      for (const Path& folder : RecordedInputs(TableOf(path), "examples")) inherited.insert(folder);
+    }
+  }
+  for (const Path& folder : inherited) {
+    if (!collection.has_images() || !attached.class_folders.insert(folder).second) continue;
+    if (!std::filesystem::is_directory(folder)) {
+      throw InputError(
+          "{}: is gone, and the results given as labels were learnt from its examples. Put it back, or give "
+          "a copy of results.csv in another folder.",
+          folder.string());
+    }
+    std::ranges::copy_if(ReadClassFolders(folder, progress), std::back_inserter(labels),
+                         [&](const Label& label) { return !finder.Find(label.example); });
+  }
+  std::vector<std::string*> names;
+  for (Label& label : labels) names.push_back(&label.label);
+  UnifySpellings(names, progress);
+
   const auto locate = [&](const Label& label) {
     if (label.example.empty() || !collection.has_images()) {
       const auto skipped = std::ranges::find(collection.skipped, label.id, &Skipped::id);
@@ -153,20 +204,19 @@ std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collectio
       throw InputError("{}: {} cannot be used: {}. Do that, or remove the row.", label.place, Quote(label.id),
                        skipped->reason);
     }
-    if (!finder) finder.emplace(collection.images);
-    if (const std::optional<Index> item = finder->Find(label.example)) return *item;
+    if (const std::optional<Index> item = finder.Find(label.example)) return *item;
     collection.images.Add(label.example);
     return collection.images.size() - 1;
   };
-
-  std::vector<Label> labels;
-  for (const Path& path : paths) std::ranges::move(ReadLabels(path, index, collection.ids, progress), std::back_inserter(labels));
-  std::vector<std::string*> names;
-  for (Label& label : labels) names.push_back(&label.label);
-  UnifySpellings(names, progress);
-  LabelsByItem found;
-  for (const Label& label : labels) found.Add(locate(label), label);
-  return found.Names();
+  LabelsByItem whole;
+  for (Label& label : labels) {
+    const Index item = locate(label);
+    if (label.where.box || label.where.seconds || whole.Add(item, label))
+      attached.labels.push_back({item, std::move(label)});
+  }
+  std::ranges::stable_sort(attached.labels, {}, &ItemLabel::item);
+  if (collection.images.size() <= collection.size()) attached.class_folders.clear();
+  return attached;
 }
 
 }  // namespace fewsight

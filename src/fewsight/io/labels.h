@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ struct Label {
   std::string label;
   std::string place;  // For messages: "labels.csv, line 14".
   Path example;       // The file, if the label comes from a class folder.
+  Where where;
 };
 
 // The labels in a table, in a vector, or in a folder with a subfolder for each class. Empty labels, and rows
@@ -27,17 +29,30 @@ std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<
 
 class LabelsByItem {
  public:
-  // Throws if the item has another label already.
-  void Add(Index item, const Label& label);
+  // Returns whether the item had none. Throws if it has another label already.
+  bool Add(Index item, const Label& label);
   std::map<Index, std::string> Names() const;
 
  private:
   std::map<Index, Label> labels_;
 };
 
-// The label of each labelled item, by its position. Examples that are not in the collection are added to its
-// images, behind the items and without an id.
-std::map<Index, std::string> AttachLabels(std::span<const Path> paths, Collection& collection,
-                                          Progress& progress);
+// Which of an item's crops or shots a label is about: the one at its box or second, or else all of them.
+std::vector<Index> PiecesMeant(const Label& label, std::span<const Where> pieces);
+
+struct ItemLabel {
+  Index item = 0;
+  Label label;
+};
+
+struct AttachedLabels {
+  std::vector<ItemLabel> labels;  // In the order of their items.
+  std::set<Path> class_folders;   // Empty unless some of their examples are not in the collection.
+};
+
+// Examples that are not in the collection are added to its images, behind the items and without an id. A
+// results.csv has no rows for those, so it brings along the class folders that its run.json names as
+// "examples".
+AttachedLabels AttachLabels(std::span<const Path> paths, Collection& collection, Progress& progress);
 
 }  // namespace fewsight

@@ -19,6 +19,15 @@ struct ModelArrays {
   void Put(const std::string& name, MatrixView array) { by_name.insert_or_assign(name, Matrix(array)); }
   void Put(const std::string& name, std::span<const float> vector) { Put(name, AsRow(vector)); }
 
+  // Those whose names start with `prefix`, without it.
+  ModelArrays Below(const std::string& prefix) const {
+    ModelArrays below;
+    for (const auto& [name, array] : by_name) {
+      if (name.starts_with(prefix)) below.Put(name.substr(prefix.size()), array);
+    }
+    return below;
+  }
+
   // These throw if the array is missing or has another shape.
   const Matrix& Get(const std::string& name, Index rows, Index cols) const {
     const auto found = by_name.find(name);

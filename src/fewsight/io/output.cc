@@ -57,11 +57,11 @@ std::string Fingerprint(std::span<const std::string_view> pieces) {
   return fmt::format("{} bytes, crc32 {:08x}", size, Checksum(pieces));
 }
 
-// The files of the run that was here before, by name, with their fingerprints. Null if there was none.
-nlohmann::json EarlierFiles(const Path& folder) {
+// The run.json in `folder`, or null if there is none of ours.
+nlohmann::json ReadRun(const Path& folder) {
   if (!fs::is_regular_file(folder / kRunFile)) return {};
   auto run = nlohmann::json::parse(InputFile(folder / kRunFile).All(), nullptr, /*allow_exceptions=*/false);
-  return run.contains("fewsight") && run["files"].is_object() ? run["files"] : nlohmann::json();
+  return run.contains("fewsight") && run["files"].is_object() ? run : nlohmann::json();
 }
 
 bool IsUntouched(const Path& path, const nlohmann::json& fingerprint, std::span<const Path> inputs) {
@@ -116,7 +116,7 @@ void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, nlohmann:
   staging.Write(files);
   progress.ThrowIfCancelled();
 
-  const nlohmann::json earlier = EarlierFiles(folder);
+  const nlohmann::json earlier = ReadRun(folder)["files"];  // Their fingerprints, by name.
   for (const OutputFile& file : files) {
     const Path path = folder / file.name;
     const bool ours = file.name == kRunFile
@@ -131,6 +131,13 @@ void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, nlohmann:
     progress.Note(fmt::format("Removed {} of the earlier run.", (folder / name).string()));
   }
   staging.Commit();
+}
+
+std::vector<Path> RecordedInputs(const Path& output, const std::string& role) {
+  nlohmann::json run = ReadRun(output.parent_path());
+  if (!run["files"].contains(output.filename().string()) || !run["inputs"].contains(role)) return {};
+  const std::vector<std::string> paths = run["inputs"][role];
+  return {paths.begin(), paths.end()};
 }
 
 }  // namespace fewsight

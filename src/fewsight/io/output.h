@@ -29,4 +29,7 @@ void ReplaceFiles(const Path& folder, std::span<const OutputFile> files);
 void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, nlohmann::json run,
                     std::span<const Path> inputs, Progress& progress);
 
+// The inputs that the run.json beside `output` lists under `role`; none unless that run wrote `output`.
+std::vector<Path> RecordedInputs(const Path& output, const std::string& role);
+
 }  // namespace fewsight

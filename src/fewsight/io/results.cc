@@ -1,22 +1,51 @@
 #include "fewsight/io/results.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "fewsight/base/error.h"
+#include "fewsight/io/boxes.h"
 #include "fewsight/io/table.h"
 #include "fewsight/io/text.h"
 
 namespace fewsight {
 
-std::string FormatAnswers(std::span<const Answer> answers) {
-  std::string csv = "id,label,confidence,guess\n";
-  for (const Answer& answer : answers) {
-    char number[16];
-    char* const end =
-        answer.confidence
-            ? std::to_chars(number, std::end(number), *answer.confidence, std::chars_format::fixed, 4).ptr
-            : number;
-    AppendCsvRow(csv, {answer.id, answer.label, {number, end}, answer.guess});
+namespace {
+
+// Empty for no value.
+std::string Decimal(std::optional<double> value, int decimals, bool trimmed) {
+  if (!value) return "";
+  char digits[32];
+  std::string text(digits,
+                   std::to_chars(digits, std::end(digits), *value, std::chars_format::fixed, decimals).ptr);
+  while (trimmed && text.ends_with('0')) text.pop_back();
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
+}  // namespace
+
+std::string FormatAnswers(std::span<const Answer> answers, bool ids_only) {
+  const bool boxes =
+      std::ranges::any_of(answers, [](const Answer& answer) { return answer.where.box.has_value(); });
+  const bool seconds =
+      std::ranges::any_of(answers, [](const Answer& answer) { return answer.where.seconds.has_value(); });
+  std::string csv = fmt::format("id{}{}{}\n", ids_only ? "" : ",label,confidence,guess",
+                                boxes ? ",x,y,width,height" : "", seconds ? ",seconds" : "");
+  const auto extend = [&](std::initializer_list<std::string_view> cells) {
+    csv.back() = ',';
+    AppendCsvRow(csv, cells);
+  };
+  for (const auto& [id, label, confidence, guess, where] : answers) {
+    AppendCsvRow(csv, {id});
+    if (!ids_only) extend({label, Decimal(confidence, 4, false), guess});
+    if (const std::optional<Box>& box = where.box) {
+      extend({Decimal(box->x, 2, true), Decimal(box->y, 2, true), Decimal(box->width, 2, true),
+              Decimal(box->height, 2, true)});
+    } else if (boxes) {
+      extend({"", "", "", ""});
+    }
+    if (seconds) extend({Decimal(where.seconds, 2, true)});
   }
   return csv;
 }
@@ -33,12 +62,15 @@ std::vector<Answer> ReadAnswers(const Path& path) {
   const Index label = *table.Find(kLabelColumn);
   const Index guess = table.Find("guess").value_or(label);
   const std::optional<Index> confidence = table.Find("confidence");
+  const WhereColumns where(table);
   std::vector<Answer> answers;
   for (const Record& row : table.rows) {
     if (row[id].empty())
       throw InputError("{}: the id is empty. Fill it in, or remove the row.", table.Place(row));
-    answers.push_back(
-        {.id = std::string(row[id]), .label = std::string(row[label]), .guess = std::string(row[guess])});
+    answers.push_back({.id = std::string(row[id]),
+                       .label = std::string(row[label]),
+                       .guess = std::string(row[guess]),
+                       .where = where.Read(row)});
     if (!confidence || row[*confidence].empty()) continue;
     const std::string_view cell = row[*confidence];
     const double value = ParseTypedNumber(cell).value_or(-1);

@@ -10,7 +10,8 @@
 
 namespace fewsight {
 
-std::string FormatAnswers(std::span<const Answer> answers);
+// Columns for boxes and seconds come only if a row has them. `ids_only` leaves out the answers themselves.
+std::string FormatAnswers(std::span<const Answer> answers, bool ids_only = false);
 std::string FormatSkipped(std::span<const Skipped> skipped);
 
 // Any table with ids and labels. Without a guess column, every label counts as the model's answer.

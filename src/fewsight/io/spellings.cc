@@ -15,7 +15,8 @@ bool IsLower(char c) { return c >= 'a' && c <= 'z'; }
 
 bool IsCode(std::string_view name) {
   const auto letters = std::ranges::count_if(name, [](char c) { return (c & 0xC0) != 0x80; });
-  return letters <= 2 || std::ranges::adjacent_find(name, [](char a, char b) { return IsLower(a) && IsUpper(b); }) != name.end();
+  return letters <= 2 || std::ranges::adjacent_find(
+                             name, [](char a, char b) { return IsLower(a) && IsUpper(b); }) != name.end();
 }
 
 }  // namespace
@@ -28,7 +29,8 @@ void UnifySpellings(std::span<std::string* const> names, Progress& progress) {
 
   std::unordered_map<std::string, std::string> rewritten;
   for (auto& [folded, forms] : alike) {
-    std::ranges::sort(forms, std::greater(), [&](const std::string& form) { return std::pair(counts[form], form); });
+    std::ranges::sort(forms, std::greater(),
+                      [&](const std::string& form) { return std::pair(counts[form], form); });
     const bool codes = std::ranges::any_of(forms, IsCode);
     for (const std::string& form : forms) {
       const std::string& usual = codes ? *std::ranges::find(forms, Compose(form), Compose) : forms[0];

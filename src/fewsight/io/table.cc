@@ -16,7 +16,7 @@ bool HasColumns(const Record& row, std::initializer_list<ColumnNames> required) 
 
 Table ReadBelow(const CsvText& csv, Record header) {
   Table table{.name = std::string(csv.name), .header = std::move(header)};
-  ForEachRecord(csv, [&](Index line, Cells cells) {
+  ForEachRecord(csv, [&](Index line, CsvCells cells) {
     if (line <= table.header.line || std::ranges::equal(cells, table.header.cells)) return true;
     if (cells.size() > table.header.cells.size()) {
       throw InputError(

@@ -32,8 +32,9 @@ Index ValidLength(std::string_view text) {
 std::string Normalise(std::string_view text, int more_options) {
   if (std::ranges::all_of(text, IsAscii)) return std::string(text);
   utf8proc_uint8_t* normal = nullptr;
-  const Index length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &normal,
-                                    static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT | more_options));
+  const Index length =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &normal,
+                   static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT | more_options));
   const Buffer owner(normal);
   return length < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(normal), length);
 }

@@ -23,8 +23,8 @@ std::vector<Index> MatchColumns(const Model& model, const Collection& collection
   const Index features = model.classifier.features();
   const Index width = collection.matrix.cols();
   if (!named && (collection.omits_zero_columns ? width > features : width != features)) {
-    throw InputError("{}: has {} columns, and the model was learnt on {}. Give it the same features.",
-                     collection.path.string(), width, features);
+    throw InputError("{}: has {} columns, and the model was learnt on {}{}. Give it the same features.",
+                     collection.path.string(), width, features, model.recipe ? " features of images" : "");
   }
   std::vector<Index> columns(features, -1);
   for (Index j = 0; j < features; ++j) {
@@ -57,27 +57,31 @@ void ArrangeColumns(const Model& model, Collection& collection) {
 
 Run Apply(const ApplyOptions& options, Progress& progress) {
   const Model model = LoadModel(options.model);
-  Collection collection = OpenCollection(options.input, progress);
+  for (const Path& network : options.networks) {
+    if (std::filesystem::exists(network)) RememberNetwork(network);
+  }
+  Collection collection = OpenCollection(options.input.path, progress);
   const bool images = collection.has_images();
   if (images && !model.recipe) {
     throw InputError(
         "{}: was learnt on a matrix, and {} holds images. Give it a matrix with the same {} features.",
-        options.model.string(), options.input.string(), model.classifier.features());
+        options.model.string(), options.input.path.string(), model.classifier.features());
   }
   if (!images) ArrangeColumns(model, collection);
   if (!images && model.recipe)
     progress.Note(fmt::format("The matrix is taken to hold {} features.", model.recipe->name));
-  const Items items =
-      DescribeCollection(std::move(collection), images ? model.recipe : std::nullopt, progress);
-  const Predictions predictions = model.classifier.Predict(items.features, progress);
-  return {.command = "apply",
-          .inputs = {{"model", options.model}, {"input", options.input}},
-          .options = {{"min-confidence", fmt::to_string(options.min_confidence)}},
-          .results = ListAnswers(items, model.classes, predictions, {}, options.min_confidence),
-          .skipped = items.collection.skipped,
-          .report = RenderClassReport(items.AsSubject("apply"),
-                                      {model.classes, predictions, items.listed, options.min_confidence},
-                                      nullptr, progress)};
+  const Items items = DescribeCollection(std::move(collection), options.input, model.recipe, progress);
+  const Predictions predictions = model.classifier.Predict(items.features(), progress);
+
+  Run run = StartRun("apply", options.input, items);
+  run.inputs.emplace("model", std::filesystem::is_directory(options.model) ? options.model / "model.fewsight"
+                                                                           : options.model);
+  run.options["min-confidence"] = fmt::to_string(options.min_confidence);
+  run.results = ListAnswers(items, model.classes, predictions, {}, options.min_confidence);
+  run.report = RenderClassReport(items.AsSubject("apply"),
+                                 {model.classes, predictions, items.listed, options.min_confidence}, nullptr,
+                                 progress);
+  return run;
 }
 
 }  // namespace fewsight

@@ -7,7 +7,8 @@ namespace fewsight {
 
 struct ApplyOptions {
   Path model;
-  Path input;
+  Source input;
+  std::vector<Path> networks;  // Where the model's ONNX files or weights are now, if they have moved.
   float min_confidence = 0;
 };
 

@@ -8,6 +8,7 @@
 #include "fewsight/io/labels.h"
 #include "fewsight/io/signs_table.h"
 #include "fewsight/io/text.h"
+#include "fewsight/jobs/supervision.h"
 #include "fewsight/learn/classify.h"
 #include "fewsight/report/classes.h"
 
@@ -65,60 +66,61 @@ Matrix AlignSigns(const SignsTable& table, const Supervision& supervision, const
   return signs;
 }
 
-Run StartRun(const ClassifyOptions& options, const Items& items) {
-  Run run{.command = "classify", .inputs = {{"input", options.input}}, .skipped = items.collection.skipped};
-  for (const Path& path : options.labels) run.inputs.emplace("labels", path);
+void RecordOptions(const ClassifyOptions& options, Run& run) {
   if (!options.signs.empty()) run.inputs.emplace("signs", options.signs);
-  run.options = {{"method", options.method == Method::kPaper ? "paper" : "default"},
-                 {"min-confidence", fmt::to_string(options.min_confidence)},
-                 {"seed", fmt::to_string(options.seed)}};
-  if (items.recipe) run.options["features"] = items.recipe->name;
+  run.options.insert({{"method", options.method == Method::kPaper ? "paper" : "default"},
+                      {"min-confidence", fmt::to_string(options.min_confidence)},
+                      {"seed", fmt::to_string(options.seed)}});
   if (options.sparse) run.options["sparse"] = fmt::to_string(*options.sparse);
   if (options.method == Method::kPaper) {
     run.options["supervised"] = fmt::to_string(options.paper.supervised);
     run.options["refit"] = fmt::to_string(options.paper.refit);
     run.options["flip"] = options.paper.flip == Flip::kNegate ? "negate" : "complement";
   }
-  return run;
 }
 
 }  // namespace
 
 Run Classify(const ClassifyOptions& options, Progress& progress) {
   CheckOptions(options);
-  Collection collection = OpenCollection(options.input, progress);
-  const std::map<Index, std::string> labels = AttachLabels(options.labels, collection, progress);
+  Collection collection = OpenCollection(options.input.path, progress);
+  const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
   std::set<std::string> named;
-  for (const auto& [item, label] : labels) named.insert(label);
+  for (const ItemLabel& given : attached.labels) named.insert(given.label.label);
   if (options.signs.empty()) RequireTwoClasses(named, options.labels[0]);  // Before the slow part.
 
-  const Items items = DescribeCollection(std::move(collection), options.features, progress);
-  const std::vector<std::string>& columns = items.collection.columns;
+  const Items items = DescribeCollection(std::move(collection), options.input, options.features, progress);
+  const Matrix& features = items.features();
+  const std::vector<std::string> columns = items.FeatureNames(progress);
   SignsTable given;
   if (!options.signs.empty()) {
-    given = ReadSigns(options.signs, items.features.cols(), columns, progress);
+    given = ReadSigns(options.signs, features.cols(), columns, progress);
     named.insert(given.classes.begin(), given.classes.end());
     RequireTwoClasses(named, options.signs);
   }
-  const Supervision supervision = NumberClasses(items, labels, given.classes, progress);
-  const auto& [classes, examples] = supervision;
-  const Matrix signs = AlignSigns(given, supervision, options.paper);
-  if (options.sparse > items.features.cols()) {
+  Supervision supervision = NumberClasses(items, attached.labels, given.classes, progress);
+  const std::vector<std::string>& classes = supervision.classes;
+  if (options.sparse > features.cols()) {
     throw InputError("--sparse {} asks for more than the {} features that there are. Give a smaller number.",
-                     *options.sparse, items.features.cols());
+                     *options.sparse, features.cols());
   }
 
-  const Pool pool = BuildPool(items.features, options.seed, progress);
+  const Pool pool = BuildPool(features, options.seed, progress);
+  const Examples& examples = supervision.examples = AddBags(pool, supervision.examples, supervision.bags);
+  const Matrix signs = AlignSigns(given, supervision, options.paper);
   PaperOptions paper = options.paper;
   paper.k = options.sparse;
   Learnt learnt = options.method == Method::kPaper
-                      ? LearnByPaper(items.features, pool, examples, signs, paper, progress)
-                      : LearnByDefault(items.features, pool, examples, options.sparse, progress);
+                      ? LearnByPaper(features, pool, examples, signs, paper, progress)
+                      : LearnByDefault(features, pool, examples, options.sparse, progress);
 
-  Run run = StartRun(options, items);
+  Run run = StartRun("classify", options.input, items);
+  RecordLabels(run, options.labels, attached);
+  RecordOptions(options, run);
   run.results = ListAnswers(items, classes, learnt.predictions, examples, options.min_confidence);
   const auto places = items.recipe ? items.recipe->Places() : std::vector<std::optional<Place>>();
-  const LearningFindings learning{pool, examples, learnt, places, columns};
+  const LearningFindings learning{pool,   examples, learnt,
+                                  places, columns,  items.recipe ? items.recipe->parts : 1};
   run.report = RenderClassReport(items.AsSubject(fmt::format("classify, {} method", run.options["method"])),
                                  {classes, learnt.predictions, items.listed, options.min_confidence},
                                  &learning, progress);
@@ -127,8 +129,9 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
   } else if (options.sparse) {
     run.tables["signs.csv"] = FormatSigns({classes, std::move(learnt.chosen)}, columns);
   }
-  run.model = {run.options["method"], classes, items.features.rows(),  examples.size(),
-               items.recipe,          columns, std::move(learnt.model)};
+  run.model = {run.options["method"],  classes,      features.rows(),
+               examples.size(),        items.recipe, items.collection.columns,
+               std::move(learnt.model)};
   return run;
 }
 

@@ -13,7 +13,7 @@ namespace fewsight {
 enum class Method { kDefault, kPaper };
 
 struct ClassifyOptions {
-  Path input;
+  Source input;
   std::vector<Path> labels;
   FeatureOptions features;
   Method method = Method::kDefault;

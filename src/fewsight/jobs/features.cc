@@ -1,7 +1,6 @@
 #include "fewsight/jobs/features.h"
 
 #include "fewsight/base/error.h"
-#include "fewsight/io/csv.h"
 #include "fewsight/io/output.h"
 #include "fewsight/io/results.h"
 #include "fewsight/io/text.h"
@@ -21,13 +20,15 @@ void RequireFeaturesPath(const Path& path, const Path& input) {
 }
 
 void SaveFeatures(const Items& items, const Path& path) {
-  const std::string header = NpyHeader(items.features);
-  std::string ids = "id\n";
-  for (const std::string& id : items.ids) AppendCsvRow(ids, {id});
+  const std::string header = NpyHeader(items.features());
+  std::vector<Answer> rows;
+  for (Index row = 0; row < items.listed; ++row)
+    rows.push_back({.id = items.Id(row), .where = items.where(row)});
+  const std::string ids = FormatAnswers(rows, /*ids_only=*/true);
   const std::string skipped = FormatSkipped(items.collection.skipped);
   const Path skipped_path = Path(path).replace_extension(".skipped.csv");
 
-  std::vector<OutputFile> files = {{path.filename(), {header, NpyValues(items.features)}},
+  std::vector<OutputFile> files = {{path.filename(), {header, NpyValues(items.features())}},
                                    {IdsPath(path).filename(), {ids}}};
   if (!items.collection.skipped.empty()) files.push_back({skipped_path.filename(), {skipped}});
   ReplaceFiles(path.parent_path(), files);

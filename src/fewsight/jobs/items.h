@@ -1,42 +1,49 @@
-// From INPUT to a matrix with a row for each item that could be read.
+// From INPUT to a matrix with a row for each item, crop or shot that could be read.
 #pragma once
 
-#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "fewsight/features/recipe.h"
+#include "fewsight/features/describer.h"
 #include "fewsight/io/collection.h"
-#include "fewsight/learn/examples.h"
 #include "fewsight/report/subject.h"
 
 namespace fewsight {
 
+// INPUT, and how it is cut into rows.
+struct Source {
+  Path path;
+  Path regions;                      // BOXES: a row for each crop.
+  Path groups;                       // id,group: rows that share one answer.
+  std::optional<double> frame_rate;  // A row for this many frames a second, instead of each shot.
+  CacheOptions cache;
+};
+
 struct Items {
-  Collection collection;         // Its matrix has moved to `features`; its skipped list is complete.
+  Collection collection;         // Its matrix has moved to `rows`; its skipped list is complete.
   std::optional<Recipe> recipe;  // For images.
-  Matrix features;
-  std::vector<Index> item_of_row;  // Rising.
-  std::vector<std::string> ids;    // For each row.
-  Index listed = 0;                // The first rows are INPUT's; the others are examples from elsewhere.
+  Pieces pieces;
+  std::unique_ptr<Cache> cache;
+  Descriptions rows;
+  Index listed = 0;  // The first rows are INPUT's; the others are examples from elsewhere.
+
+  const Matrix& features() const { return rows.values; }
+  std::string IdOfItem(Index item) const;
+  std::string Id(Index row) const { return IdOfItem(rows.item_of_row[row]); }
+  Where where(Index row) const { return rows.where.empty() ? Where() : rows.where[row]; }
+  std::vector<std::string> FeatureNames(Progress& progress) const;  // Empty if they have none.
 
   // It refers to this object.
   Subject AsSubject(const std::string& method) const;
 };
 
-// Chooses the features by `options`, and says which.
-Items DescribeCollection(Collection collection, const FeatureOptions& options, Progress& progress);
-Items DescribeCollection(Collection collection, std::optional<Recipe> recipe, Progress& progress);
-
-struct Supervision {
-  std::vector<std::string> classes;  // In natural order.
-  Examples examples;
-};
-
-// Numbers the classes of `labels` and `more_classes`. A label on an unreadable image is dropped with a note,
-// or is an error if its class has no other.
-Supervision NumberClasses(const Items& items, const std::map<Index, std::string>& labels,
-                          std::vector<std::string> more_classes, Progress& progress);
+// The first form chooses the features, and says which. The second takes a model's, which a matrix does not
+// need.
+Items DescribeCollection(Collection collection, const Source& source, const FeatureOptions& options,
+                         Progress& progress);
+Items DescribeCollection(Collection collection, const Source& source, const std::optional<Recipe>& recipe,
+                         Progress& progress);
 
 }  // namespace fewsight

@@ -2,13 +2,29 @@
 
 #include <nlohmann/json.hpp>
 
-#include "fewsight/base/parallel.h"
 #include "fewsight/io/output.h"
 #include "fewsight/io/results.h"
 
 namespace fewsight {
 
 std::string_view Version() { return FEWSIGHT_VERSION; }
+
+Run StartRun(std::string command, const Source& source, const Items& items) {
+  Run run{
+      .command = std::move(command), .inputs = {{"input", source.path}}, .skipped = items.collection.skipped};
+  if (!source.regions.empty()) run.inputs.emplace("regions", source.regions);
+  if (!source.groups.empty()) run.inputs.emplace("groups", source.groups);
+  if (source.frame_rate) run.options["frames"] = fmt::format("{}", *source.frame_rate);
+  if (items.recipe)
+    run.options.insert({{"features", items.recipe->name}, {"parts", std::to_string(items.recipe->parts)}});
+  return run;
+}
+
+void RecordLabels(Run& run, std::span<const Path> paths, const AttachedLabels& attached) {
+  for (const Path& path : paths)
+    run.inputs.emplace("labels", std::filesystem::exists(path / "results.csv") ? path / "results.csv" : path);
+  for (const Path& folder : attached.class_folders) run.inputs.emplace("examples", folder);
+}
 
 void SaveRun(const Run& run, const Path& folder, Progress& progress) {
   progress.Begin("Writing", 0);
@@ -32,17 +48,21 @@ void SaveRun(const Run& run, const Path& folder, Progress& progress) {
 std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string> classes,
                                 const Predictions& predictions, const Examples& examples,
                                 float min_confidence) {
-  std::vector<Answer> answers(items.listed);
-  ParallelFor(items.listed, 4096, [&](Index begin, Index end) {
-    for (Index row = begin; row < end; ++row) {
+  std::vector<bool> given(items.features().rows());
+  for (const Index row : examples.rows) given[row] = true;
+  std::vector<Answer> answers;
+  answers.reserve(items.listed);
+  for (Index item = 0, row = 0; item < items.collection.size(); ++item) {
+    const std::string& id = items.collection.ids[item];
+    if (item < std::ssize(items.pieces.regions) && items.pieces.regions[item].empty())
+      answers.push_back({.id = id});
+    for (; row < items.listed && items.rows.item_of_row[row] == item; ++row) {
       const float confidence = predictions.confidence[row];
       const std::string& name = classes[predictions.classes[row]];
-      answers[row] = confidence >= min_confidence ? Answer{items.ids[row], name, confidence, name}
-                                                  : Answer{items.ids[row], "", 1 - confidence, ""};
+      answers.push_back(confidence >= min_confidence
+                            ? Answer{id, name, confidence, given[row] ? "" : name, items.where(row)}
+                            : Answer{id, "", 1 - confidence, "", items.where(row)});
     }
-  });
-  for (const Index row : examples.rows) {
-    if (row < items.listed) answers[row].guess.clear();
   }
   return answers;
 }

@@ -8,8 +8,9 @@
 #include <vector>
 
 #include "fewsight/base/records.h"
+#include "fewsight/features/model.h"
+#include "fewsight/io/labels.h"
 #include "fewsight/jobs/items.h"
-#include "fewsight/jobs/model.h"
 
 namespace fewsight {
 
@@ -17,7 +18,7 @@ std::string_view Version();
 
 struct Run {
   std::string command;
-  std::multimap<std::string, Path> inputs;     // By role: "input", "labels", "signs", "model".
+  std::multimap<std::string, Path> inputs;     // By role: "input", "labels", "model" and so on.
   std::map<std::string, std::string> options;  // As on the command line, without the dashes.
 
   std::vector<Answer> results;
@@ -27,10 +28,15 @@ struct Run {
   std::map<std::string, std::string> tables;  // Further files, by name.
 };
 
+// A run that knows its inputs, the options that made the rows, and what was skipped.
+Run StartRun(std::string command, const Source& source, const Items& items);
+void RecordLabels(Run& run, std::span<const Path> paths, const AttachedLabels& attached);
+
 // Writes results.csv, report.html, run.json and whichever of the others there are.
 void SaveRun(const Run& run, const Path& folder, Progress& progress);
 
-// A row for each of INPUT's items. An answer below `min_confidence` becomes "none of these".
+// A row for each of INPUT's rows, and an empty one for an image without crops. An answer below
+// `min_confidence` becomes "none of these".
 std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string> classes,
                                 const Predictions& predictions, const Examples& examples,
                                 float min_confidence);

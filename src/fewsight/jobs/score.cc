@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "fewsight/base/error.h"
 #include "fewsight/io/labels.h"
@@ -10,6 +11,45 @@
 #include "fewsight/io/text.h"
 
 namespace fewsight {
+namespace {
+
+// The true label of each answer that has one, by its position.
+std::map<Index, std::string> MatchTruth(std::vector<Answer>& answers, const Path& table, const Path& truth,
+                                        Scores& scores, Progress& progress) {
+  std::vector<std::string> ids;
+  std::vector<std::vector<Index>> rows_of_id;
+  std::unordered_map<std::string_view, Index> positions;
+  for (Index row = 0; row < std::ssize(answers); ++row) {
+    const auto [position, fresh] = positions.try_emplace(answers[row].id, std::ssize(ids));
+    if (fresh) {
+      ids.push_back(answers[row].id);
+      rows_of_id.emplace_back();
+    }
+    rows_of_id[position->second].push_back(row);
+  }
+  const IdIndex index(ids, table);
+  std::vector<Label> truths = ReadLabels(truth, index, ids, progress);
+  std::vector<std::string*> names;
+  for (Label& label : truths) names.push_back(&label.label);
+  for (Answer& answer : answers) names.push_back(&answer.guess);
+  UnifySpellings(names, progress);
+
+  LabelsByItem labels;
+  for (Label& label : truths) {
+    // In a class folder, the file may be a copy or a link, whose name alone says which item it is.
+    if (!label.example.empty() && index.Matches(label.id).empty()) label.id.erase(0, label.id.find('/') + 1);
+    std::vector<Index> rows;
+    if (!index.Matches(label.id).empty()) rows = rows_of_id[index.Find(label.id, label.place)];
+    std::vector<Where> pieces;
+    for (const Index row : rows) pieces.push_back(answers[row].where);
+    const std::vector<Index> meant = PiecesMeant(label, pieces);
+    for (const Index piece : meant) labels.Add(rows[piece], label);
+    scores.missing += meant.empty() ? 1 : 0;
+  }
+  return labels.Names();
+}
+
+}  // namespace
 
 double Scores::MeanRecall() const {
   double sum = 0;
@@ -21,37 +61,20 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
   const Path table = std::filesystem::is_directory(results) ? results / "results.csv" : results;
   std::vector<Answer> answers = ReadAnswers(table);
   if (answers.empty()) throw InputError("{}: has no rows. Give the results.csv of a job.", table.string());
-  std::vector<std::string> ids;
-  for (const Answer& answer : answers) ids.push_back(answer.id);
-  RequireDifferentIds(ids, table);
-  const IdIndex index(ids, table);
-
   Scores scores;
-  LabelsByItem labels;
-  std::vector<Label> truths = ReadLabels(truth, index, ids, progress);
-  std::vector<std::string*> names;
-  for (Label& label : truths) names.push_back(&label.label);
-  for (Answer& answer : answers) names.push_back(&answer.guess);
-  UnifySpellings(names, progress);
-  for (Label& label : truths) {
-    // In a class folder, the file may be a copy or a link, whose name alone says which item it is.
-    if (!label.example.empty() && index.Matches(label.id).empty()) label.id.erase(0, label.id.find('/') + 1);
-    if (index.Matches(label.id).empty()) {
-      ++scores.missing;
-    } else {
-      labels.Add(index.Find(label.id, label.place), label);
-    }
-  }
+  const std::map<Index, std::string> labels = MatchTruth(answers, table, truth, scores, progress);
+  scores.unknown = std::ssize(answers) - std::ssize(labels);
 
   std::map<std::string, ClassScore> by_class;
-  for (const auto& [item, label] : labels.Names()) {
-    const Answer& answer = answers[item];
+  for (const auto& [row, label] : labels) {
+    const Answer& answer = answers[row];
     if (answer.guess.empty() && !answer.label.empty()) {
       ++scores.given;
       continue;
     }
     const bool right = answer.guess == label;
     scores.all.Add(right);
+    scores.unanswered += answer.guess.empty() ? 1 : 0;
     if (!answer.guess.empty() && answer.confidence >= kConfident) scores.confident.Add(right);
     by_class[label].recall.Add(right);
     by_class[answer.guess].precision.Add(right);
@@ -61,7 +84,7 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
         "{}: labels none of the items that the model answered in {} ({} of its ids are not there, and {} "
         "were "
         "given as labels). The results' ids are like {}.",
-        truth.string(), table.string(), scores.missing, scores.given, Quote(ids[0]));
+        truth.string(), table.string(), scores.missing, scores.given, Quote(answers[0].id));
   }
   for (const auto& [name, score] : by_class) {
     if (score.recall.total > 0) scores.classes.push_back({name, score.recall, score.precision});

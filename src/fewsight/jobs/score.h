@@ -22,6 +22,8 @@ struct Scores {
   Tally confident;                  // Answers with confidence 0.9 or more.
   Index given = 0;                  // Left out, because a person gave their label.
   Index missing = 0;                // In the truth, but not in the results.
+  Index unknown = 0;                // In the results, but not in the truth.
+  Index unanswered = 0;             // Counted as wrong.
   std::vector<ClassScore> classes;  // Those of the truth.
 
   double MeanRecall() const;

@@ -2,30 +2,52 @@
 
 #include <fmt/format.h>
 
-#include "fewsight/io/labels.h"
+#include "fewsight/jobs/supervision.h"
 #include "fewsight/learn/pool/suggest.h"
 #include "fewsight/report/classes.h"
 
 namespace fewsight {
 
+namespace {
+
+// Every row that has no label is equally likely.
+std::vector<Index> DrawAudit(const Items& items, const Supervision& supervision,
+                             const SuggestOptions& options) {
+  std::vector<bool> labelled(items.features().rows());
+  for (const Index row : supervision.examples.rows) labelled[row] = true;
+  std::vector<Index> rows =
+      Random(options.seed).Sample(items.listed, options.count + supervision.examples.size());
+  std::erase_if(rows, [&](Index row) { return labelled[row]; });
+  rows.resize(std::min(options.count, std::ssize(rows)));
+  return rows;
+}
+
+std::vector<Index> ChooseUseful(const Items& items, const Supervision& supervision,
+                                const SuggestOptions& options, Progress& progress) {
+  const Pool pool = BuildPool(items.features(), options.seed, progress);
+  return Suggest(pool, AddBags(pool, supervision.examples, supervision.bags), options.count, progress);
+}
+
+}  // namespace
+
 Run Suggest(const SuggestOptions& options, Progress& progress) {
-  Collection collection = OpenCollection(options.input, progress);
-  const std::map<Index, std::string> labels = AttachLabels(options.labels, collection, progress);
-  const Items items = DescribeCollection(std::move(collection), options.features, progress);
-  const Examples examples = NumberClasses(items, labels, {}, progress).examples;
-  const std::vector<Index> rows =
-      Suggest(BuildPool(items.features, options.seed, progress), examples, options.count, progress);
+  Collection collection = OpenCollection(options.input.path, progress);
+  const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
+  const Items items = DescribeCollection(std::move(collection), options.input, options.features, progress);
+  const Supervision supervision = NumberClasses(items, attached.labels, {}, progress);
+  const std::vector<Index> rows = options.audit ? DrawAudit(items, supervision, options)
+                                                : ChooseUseful(items, supervision, options, progress);
   if (std::ssize(rows) < options.count)
     progress.Note(fmt::format("Only {} different items have no label yet.", rows.size()));
 
-  Run run{.command = "suggest",
-          .inputs = {{"input", options.input}},
-          .options = {{"n", fmt::to_string(options.count)}, {"seed", fmt::to_string(options.seed)}},
-          .skipped = items.collection.skipped,
-          .report = RenderSuggestions(items.AsSubject("suggest"), rows, examples.size(), progress)};
-  for (const Path& path : options.labels) run.inputs.emplace("labels", path);
-  if (items.recipe) run.options["features"] = items.recipe->name;
-  for (const Index row : rows) run.results.push_back({.id = items.ids[row]});
+  Run run = StartRun("suggest", options.input, items);
+  RecordLabels(run, options.labels, {});
+  run.options.insert({{"n", fmt::to_string(options.count)},
+                      {"audit", fmt::to_string(options.audit)},
+                      {"seed", fmt::to_string(options.seed)}});
+  run.report = RenderSuggestions(items.AsSubject(options.audit ? "suggest --audit" : "suggest"), rows,
+                                 std::ssize(attached.labels), options.audit, progress);
+  for (const Index row : rows) run.results.push_back({.id = items.Id(row), .where = items.where(row)});
   return run;
 }
 

@@ -9,10 +9,11 @@
 namespace fewsight {
 
 struct SuggestOptions {
-  Path input;
+  Source input;
   std::vector<Path> labels;  // So far.
   FeatureOptions features;
   Index count = 40;
+  bool audit = false;  // A random sample instead, on which `score` estimates the accuracy.
   std::uint64_t seed = 0;
 };
 

@@ -34,7 +34,8 @@ Predictions Classifier::Predict(MatrixView rows, Progress& progress) const {
       const TopTwo top = FindTopTwo(scores.row(i - begin));
       predictions.classes[i] = top.best;
       // Features far outside what was learnt from can overflow.
-      predictions.confidence[i] = std::max(1 / static_cast<float>(scores.cols()), std::isfinite(top.margin) ? confidence[top.best](top.margin) : 0);
+      predictions.confidence[i] = std::max(1 / static_cast<float>(scores.cols()),
+                                           std::isfinite(top.margin) ? confidence[top.best](top.margin) : 0);
     }
     progress.Advance(end - begin);
   });

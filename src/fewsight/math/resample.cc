@@ -57,4 +57,28 @@ Image Resample(const Image& image, ImageShape shape) {
   return out;
 }
 
+Image Crop(const Image& image, const Box& box) {
+  const auto range = [](double start, double length, int side) {
+    const int begin = std::clamp(static_cast<int>(std::lround(start * side)), 0, side - 1);
+    return std::pair(
+        begin, std::clamp(static_cast<int>(std::lround((start + length) * side)), begin + 1, side) - begin);
+  };
+  const auto [left, width] = range(box.x, box.width, image.shape.width);
+  const auto [top, height] = range(box.y, box.height, image.shape.height);
+  Image out({width, height, image.shape.channels});
+  for (int channel = 0; channel < out.shape.channels; ++channel) {
+    for (Index y = 0; y < height; ++y)
+      std::copy_n(&image.plane(channel)[(top + y) * image.shape.width + left], width,
+                  &out.plane(channel)[y * width]);
+  }
+  return out;
+}
+
+Image ShrinkToFit(const Image& image, int side) {
+  const double scale =
+      std::min(1.0, static_cast<double>(side) / std::max(image.shape.width, image.shape.height));
+  const auto scaled = [&](int length) { return std::max(1, static_cast<int>(std::lround(length * scale))); };
+  return Resample(image, {scaled(image.shape.width), scaled(image.shape.height), image.shape.channels});
+}
+
 }  // namespace fewsight

@@ -1,4 +1,4 @@
-fewsight_layer(report USES features learn)
+fewsight_layer(report USES features)
 
 # The page's files become one header.
 foreach(kind html css js)

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "fewsight/base/records.h"
+#include "fewsight/features/recipe.h"
 #include "fewsight/learn/signed/signs.h"
 #include "fewsight/math/plane_map.h"
 #include "fewsight/report/page.h"
@@ -32,7 +35,7 @@ class ClassReport {
       : page_(subject),
         findings_(findings),
         learning_(learning),
-        given_(subject.ids.size()),
+        given_(subject.rows),
         members_(findings.classes.size()) {
     for (Index i = 0; learning != nullptr && i < learning->examples.size(); ++i)
       given_[learning->examples.rows[i]] = true;
@@ -116,7 +119,7 @@ class ClassReport {
   void AddClasses() {
     const std::vector<Index> shown = LargestClasses(kShownClasses);
     const Index budget = (kMostPictures - kNovelItems) / std::ssize(shown);
-    const Index examples = std::min<Index>(4, budget / 5);
+    const Index examples = std::min<Index>(6, budget / 5);
     const Index each = std::min<Index>(10, (budget - examples) / 2);
     for (const Index c : listed_) {
       const Members& members = members_[c];
@@ -131,8 +134,9 @@ class ClassReport {
         entry["doubtful"] = Gallery(
             Top(members.answered, std::min(each, answered / 2), [&](Index row) { return -confidence(row); }));
         if (learning_ != nullptr) {
-          entry["examples"] =
-              Gallery(std::span(members.labelled).first(std::min(examples, std::ssize(members.labelled))));
+          if (!members.labelled.empty())
+            entry["examples"] =
+                Gallery(std::span(members.labelled).first(std::min(examples, std::ssize(members.labelled))));
           AddSignedFeatures(c, entry);
         }
       }
@@ -144,17 +148,23 @@ class ClassReport {
   void AddSignedFeatures(Index c, json& entry) const {
     constexpr Index kMostNames = 8;
     const std::span chosen = learning_->learnt.chosen.row(c);
+    std::vector<Index> by_part(learning_->parts);
     for (Index j = 0; j < std::ssize(chosen); ++j) {
       if (chosen[j] == 0) continue;
+      ++by_part[j * learning_->parts / std::ssize(chosen)];
       const int sign = chosen[j] > 0 ? 1 : -1;
       if (!learning_->places.empty() && learning_->places[j]) {
         const Place& place = *learning_->places[j];
         if (std::ssize(entry["marks"]) == kMostMarks) continue;
         entry["marks"].push_back({Rounded(place.x), Rounded(place.y), Rounded(place.size), sign,
                                   place.edge ? json(Rounded(*place.edge)) : json()});
-      } else if (!learning_->feature_names.empty() && std::ssize(entry["named"]) < kMostNames) {
+      } else if (!learning_->feature_names.empty() && learning_->feature_names[j] != std::to_string(j) &&
+                 std::ssize(entry["named"]) < kMostNames) {
         entry["named"].push_back(json::array({Shorten(learning_->feature_names[j]), sign}));
       }
+    }
+    for (int part = 0; learning_->parts > 1 && part < learning_->parts; ++part) {
+      entry["parts"].push_back(json::array({kImageParts[part].name, by_part[part]}));
     }
   }
 
@@ -164,7 +174,7 @@ class ClassReport {
       if (!given_[row] && row < findings_.listed) rows.push_back(row);
     }
     const Index count = std::min(kNovelItems, CeilDiv(std::ssize(rows), 5));
-    if (count > 0)
+    if (count > 0 && learning_->examples.size() > 0)
       page_.data["novel"] =
           Gallery(Top(rows, count, [&](Index row) { return learning_->learnt.novelty[row]; }));
   }
@@ -215,13 +225,16 @@ std::string RenderClassReport(const Subject& subject, const ClassFindings& findi
   return ClassReport(subject, findings, learning).Render(progress);
 }
 
-std::string RenderSuggestions(const Subject& subject, std::span<const Index> rows, Index labelled,
+std::string RenderSuggestions(const Subject& subject, std::span<const Index> rows, Index labelled, bool audit,
                               Progress& progress) {
   constexpr Index kMostShown = 5000;
-  Page page(subject);
-  page.AddFigure(rows.size(), "to label, the most useful first");
+  // Few pictures can be large enough to tell a species by.
+  const double room = std::sqrt(static_cast<double>(kMostPictures) / static_cast<double>(rows.size() + 1));
+  Page page(subject, 16 * static_cast<int>(kTile * std::clamp(room, 1.0, 3.4) / 16));
+  page.data["audit"] = audit;
+  page.AddFigure(rows.size(), audit ? "drawn at random" : "to label, the most useful first");
   page.AddFigure(labelled, "labelled so far");
-  page.AddFigure(subject.ids.size(), "items");
+  page.AddFigure(subject.rows, "items");
   page.data["asked"] = json::array();
   for (const Index row : rows.first(std::min(kMostShown, std::ssize(rows))))
     page.data["asked"].push_back(page.PicturedItem(row));

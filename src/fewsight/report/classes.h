@@ -25,12 +25,13 @@ struct LearningFindings {
   const Learnt& learnt;
   std::span<const std::optional<Place>> places;  // For each feature; empty for a matrix.
   std::span<const std::string> feature_names;    // May be empty.
+  int parts = 1;                                 // Of the image, which share the features equally.
 };
 
 std::string RenderClassReport(const Subject& subject, const ClassFindings& findings,
                               const LearningFindings* learning, Progress& progress);
 
-std::string RenderSuggestions(const Subject& subject, std::span<const Index> rows, Index labelled,
+std::string RenderSuggestions(const Subject& subject, std::span<const Index> rows, Index labelled, bool audit,
                               Progress& progress);
 
 }  // namespace fewsight

@@ -11,7 +11,6 @@
 namespace fewsight {
 namespace {
 
-constexpr int kLargestTile = 96;
 constexpr int kSheetColumns = 24;
 
 // Keeps the proportions, and centres the picture on grey.
@@ -33,15 +32,17 @@ void Paste(const Image& picture, Index tile, int side, Image& sheet) {
 
 }  // namespace
 
-Page::Page(const Subject& subject)
-    : data({{"title", Shorten(subject.title)}, {"subtitle", subject.subtitle}}), subject_(subject) {}
+Page::Page(const Subject& subject, int largest_tile)
+    : data({{"title", Shorten(subject.title)}, {"subtitle", subject.subtitle}}),
+      subject_(subject),
+      largest_tile_(largest_tile) {}
 
 void Page::AddFigure(nlohmann::json value, std::string meaning) {
   data["figures"].push_back(nlohmann::json::array({std::move(value), std::move(meaning)}));
 }
 
 nlohmann::json Page::Item(Index row) const {
-  nlohmann::json item = {{"id", Shorten(subject_.ids[row])}};
+  nlohmann::json item = {{"id", Shorten(subject_.name(row))}};
   if (const auto found = tile_of_row_.find(row); found != tile_of_row_.end()) item["tile"] = found->second;
   return item;
 }
@@ -59,7 +60,7 @@ nlohmann::json Page::DrawSheet(Progress& progress) const {
   progress.Begin("Drawing the report", std::ssize(tiles));
   ParallelEach(std::ssize(tiles), [&](Index i) {
     // A file that has gone since it was described leaves its tile blank.
-    ReasonForFailure([&] { pictures[i] = subject_.picture(tiles[i].first, kLargestTile); });
+    ReasonForFailure([&] { pictures[i] = subject_.picture(tiles[i].first, largest_tile_); });
     progress.Advance();
   });
   int side = 16;
@@ -68,7 +69,8 @@ nlohmann::json Page::DrawSheet(Progress& progress) const {
     side = std::max({side, picture.shape.width, picture.shape.height});
     channels = std::max(channels, picture.shape.channels);
   }
-  side = static_cast<int>(std::min<Index>(kLargestTile, RoundUp(2 * Index{side}, 16)));  // Whole JPEG blocks.
+  side =
+      static_cast<int>(std::min<Index>(largest_tile_, RoundUp(2 * Index{side}, 16)));  // Whole JPEG blocks.
 
   Image sheet(
       {kSheetColumns * side, static_cast<int>(CeilDiv(std::ssize(tiles), kSheetColumns)) * side, channels});

@@ -10,12 +10,14 @@
 
 namespace fewsight {
 
-// At most this many items get a picture. With the largest tiles, even of noise, that is under 7 MB.
+// At most this many items get a picture. With tiles of this side, even of noise, that is under 7 MB.
 inline constexpr Index kMostPictures = 600;
+inline constexpr int kTile = 96;
 
 class Page {
  public:
-  explicit Page(const Subject& subject);
+  // Tiles may be larger where fewer are shown. The side is a multiple of 16.
+  explicit Page(const Subject& subject, int largest_tile = kTile);
 
   // For page/report.js. A figure is a large value with a few words below it.
   nlohmann::json data;
@@ -31,6 +33,7 @@ class Page {
   nlohmann::json DrawSheet(Progress& progress) const;
 
   const Subject& subject_;
+  int largest_tile_;
   std::map<Index, Index> tile_of_row_;
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <string>
 
 #include "fewsight/base/image.h"
@@ -12,10 +11,10 @@ namespace fewsight {
 struct Subject {
   std::string title;
   std::string subtitle;
-  std::span<const std::string> ids;  // One for each row.
+  Index rows = 0;
   Index skipped = 0;
-  // A row's picture, of any size whose shorter side is at least `side` where the original's is. Empty for a
-  // matrix.
+  std::function<std::string(Index row)> name;
+  // A row's picture, whose longer side is at most `side`. Empty for a matrix.
   std::function<Image(Index row, int side)> picture;
 };
 

@@ -32,7 +32,8 @@ function tile(item, caption) {
     ? el("span", { class: "id" }, item.id)
     : canvas(side, side, { role: "img", "aria-label": item.id }, (pen) =>
         pen.drawImage(sheet, (item.tile % columns) * side, Math.floor(item.tile / columns) * side, side, side, 0, 0, side, side));
-  return el("figure", { class: "tile", title: item.id }, picture, caption && el("figcaption", {}, caption));
+  return el("figure", { class: "tile", title: item.id }, picture,
+    item.tile !== undefined && el("span", { class: "name" }, el("bdi", {}, item.id)), caption && el("figcaption", {}, caption));
 }
 
 const tiles = (items, caption, size = "") => el("div", { class: `tiles ${size}` }, items.map((item) => tile(item, caption(item))));
@@ -57,7 +58,7 @@ function map() {
     pen.strokeStyle = themed("--ink");
     pen.lineWidth = 3;
     for (const item of [...data.map].sort((a, b) => Boolean(a.given) - Boolean(b.given))) {
-      pen.globalAlpha = 0.15 + 0.85 * item.confidence ** 2;
+      pen.globalAlpha = 0.3 + 0.7 * item.confidence ** 2;
       pen.fillStyle = colour(item.class);
       pen.beginPath();
       pen.arc(...at(item), item.given ? 8 : Math.min(9, 3 + 1500 / data.map.length), 0, 7);
@@ -107,9 +108,14 @@ function signedPicture(marks) {
 }
 
 function why(c) {
-  if (c.marks) return el("div", { class: "why" }, el("h4", {}, "Signed features"), signedPicture(c.marks));
   const line = ([name, sign]) => el("div", { title: name }, el("b", { class: sign > 0 ? "more" : "less" }, sign > 0 ? "+ " : "\u2212 "), name);
-  return c.named && el("div", { class: "why named" }, el("h4", {}, "Signed features"), c.named.map(line));
+  const total = c.parts?.reduce((sum, [, features]) => sum + features, 0);
+  const part = ([name, features]) => features > 0 && el("div", { class: "part", style: `--share: ${percent(features / total)}` }, `${percent(features / total)} ${name}`);
+  return [
+    c.marks && el("div", { class: "why" }, el("h4", {}, "Signed features"), signedPicture(c.marks)),
+    c.named && el("div", { class: "why named" }, el("h4", {}, "Signed features"), c.named.map(line)),
+    c.parts && el("div", { class: "why named" }, el("h4", {}, "Parts it relies on"), c.parts.map(part)),
+  ];
 }
 
 function classes() {
@@ -118,21 +124,22 @@ function classes() {
   const rows = data.classes.map((c, i) => c.surest && el("div", { class: "class", id: `class-${i}` },
     el("div", {}, el("h3", {}, dot(i), c.name), el("p", { class: "hint" }, `${count(c.count)} in all`, el("br", {}), `${count(c.sure)} sure`,
       c.examples && [el("br", {}), `${count(c.labelled)} labelled`])),
-    strip("examples", "Your labels", c.examples, () => ""),
+    strip("examples", c.examples?.length < c.labelled ? `${c.examples.length} of your labels` : "Your labels", c.examples, () => ""),
     strip("strip", "Surest", c.surest, confidence),
     strip("strip", "Least sure", c.doubtful, confidence),
     why(c)));
   const signed = data.classes.some((c) => c.marks || c.named);
   const left = rows.includes(undefined) ? " Only the largest classes are shown." : "";
   return section("Classes", [`Correct wrong answers in results.csv, then give that file to classify as labels.${left}`, ...(signed
-    ? [" Signed features are what best tells a class: it has ", el("b", { class: "more" }, "more"), " or ", el("b", { class: "less" }, "less"), " of them than the rest."]
+    ? [" Signed features are what best tells a class: it has ", el("b", { class: "more" }, "more"), " or ", el("b", { class: "less" }, "less"), " of them than the rest.",
+      data.classes.some((c) => c.marks) && " A stroke is an edge at that place, and a square is its colour or texture."]
     : [])], rows);
 }
 
 function agreement() {
   const { classes: shown, shares } = data.agreement;
   const cell = (share, i, j) => i === j ? el("td", {}) : el("td", {
-    style: `background: color-mix(in srgb, var(${share > 0.5 ? "--more" : "--less"}) ${Math.min(70, 200 * Math.abs(share - 0.5))}%, transparent)`,
+    style: `background: color-mix(in srgb, var(--accent) ${Math.max(0, Math.min(70, 150 * (share - 0.35)))}%, transparent)`,
     title: `${className(shown[i])} and ${className(shown[j])}`,
   }, String(Math.round(100 * share)));
   return section("Which classes are alike", "The percentage of features with the same sign in both. High pairs are the easiest to confuse.",
@@ -144,8 +151,9 @@ function agreement() {
 const novel = () => section("Unlike any label", "Look at these: a class that has no label yet would show here first.",
   tiles(data.novel, (item) => `${className(item.class)}?`, "large"));
 
-const asked = () => section("Label these", "Write each one's class in the label column of results.csv, then give that file to classify as labels.",
-  tiles(data.asked, (item) => item.tile !== undefined && item.id, "large"));
+const asked = () => section("Label these", `Write each one's class in the label column of results.csv, then give that file to ${
+  data.audit ? "score as the truth" : "classify as labels"}.`,
+  tiles(data.asked, () => "", data.sheet?.side > 96 ? "large huge" : "large"));
 
 function render() {
   document.title = `${data.title} \u00b7 fewsight`;

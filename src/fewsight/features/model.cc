@@ -1,4 +1,4 @@
-#include "fewsight/jobs/model.h"
+#include "fewsight/features/model.h"
 
 #include "fewsight/base/error.h"
 #include "fewsight/io/model_file.h"
@@ -49,8 +49,9 @@ std::variant<PrototypeScorer, LinearScorer> LoadScorer(const nlohmann::json& sav
       {saved.at("sharpness"), prototypes, arrays.Get("readout", prototypes.rows(), classes)}};
 }
 
-Model Decode(const ModelFile& file) {
-  const nlohmann::json& manifest = file.manifest;
+}  // namespace
+
+Model LoadModel(const nlohmann::json& manifest, const ModelArrays& arrays) {
   if (manifest.at("kind") != "classifier")
     throw InputError("its kind is {}", Quote(manifest["kind"].get<std::string>()));
   Model model{.method = manifest.at("method"),
@@ -59,10 +60,10 @@ Model Decode(const ModelFile& file) {
               .labels = manifest.at("labels"),
               .columns = manifest.value("columns", std::vector<std::string>())};
   const Index classes = std::ssize(model.classes);
-  model.classifier.scorer = LoadScorer(manifest.at("scorer"), file.arrays, classes);
-  const Matrix& curves = file.arrays.Get("confidence", classes, 2);
+  model.classifier.scorer = LoadScorer(manifest.at("scorer"), arrays, classes);
+  const Matrix& curves = arrays.Get("confidence", classes, 2);
   for (Index c = 0; c < classes; ++c) model.classifier.confidence.push_back({curves(c, 0), curves(c, 1)});
-  if (manifest.contains("features")) model.recipe = LoadRecipe(manifest["features"]);
+  if (manifest.contains("features")) model.recipe = LoadRecipe(manifest["features"], arrays);
   const Index features = model.classifier.features();
   if ((model.recipe && model.recipe->size() != features) ||
       (!model.columns.empty() && std::ssize(model.columns) != features)) {
@@ -71,29 +72,33 @@ Model Decode(const ModelFile& file) {
   return model;
 }
 
-}  // namespace
-
-std::string EncodeModel(const Model& model) {
-  ModelFile file{.manifest = {{"kind", "classifier"},
-                              {"method", model.method},
-                              {"classes", model.classes},
-                              {"items", model.items},
-                              {"labels", model.labels}}};
-  file.manifest["scorer"] = std::visit([&](const auto& scorer) { return SaveScorer(scorer, file.arrays); },
-                                       model.classifier.scorer);
+nlohmann::json SaveModel(const Model& model, ModelArrays& arrays) {
+  nlohmann::json manifest = {{"kind", "classifier"},
+                             {"method", model.method},
+                             {"classes", model.classes},
+                             {"items", model.items},
+                             {"labels", model.labels}};
+  manifest["scorer"] =
+      std::visit([&](const auto& scorer) { return SaveScorer(scorer, arrays); }, model.classifier.scorer);
   std::vector<float> curves;
   for (const Logistic& curve : model.classifier.confidence)
     curves.insert(curves.end(), {curve.slope, curve.offset});
-  file.arrays.Put("confidence", MatrixView(curves.data(), std::ssize(curves) / 2, 2));
-  if (model.recipe) file.manifest["features"] = SaveRecipe(*model.recipe);
-  if (!model.columns.empty()) file.manifest["columns"] = model.columns;
+  arrays.Put("confidence", MatrixView(curves.data(), std::ssize(curves) / 2, 2));
+  if (model.recipe) manifest["features"] = SaveRecipe(*model.recipe, arrays);
+  if (!model.columns.empty()) manifest["columns"] = model.columns;
+  return manifest;
+}
+
+std::string EncodeModel(const Model& model) {
+  ModelFile file;
+  file.manifest = SaveModel(model, file.arrays);
   return EncodeModelFile(file);
 }
 
 Model LoadModel(const Path& path) {
-  const ModelFile file = ReadModelFile(path);
+  const ModelFile file = ReadModelFile(std::filesystem::is_directory(path) ? path / "model.fewsight" : path);
   try {
-    return Decode(file);
+    return LoadModel(file.manifest, file.arrays);
   } catch (const std::exception& error) {
     throw InputError(
         "{}: is not a model that this fewsight can use: {}. Learn it again, or upgrade fewsight.",

@@ -22,6 +22,10 @@ struct Model {
 };
 
 std::string EncodeModel(const Model& model);
-Model LoadModel(const Path& path);
+Model LoadModel(const Path& path);  // Or the output folder that holds it.
+
+// For a model inside another.
+nlohmann::json SaveModel(const Model& model, ModelArrays& arrays);
+Model LoadModel(const nlohmann::json& manifest, const ModelArrays& arrays);
 
 }  // namespace fewsight

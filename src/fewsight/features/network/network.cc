@@ -1,0 +1,83 @@
+#include "fewsight/features/network/network.h"
+
+#include <dlfcn.h>
+
+#include <vector>
+
+#include "fewsight/base/error.h"
+#include "fewsight/base/parallel.h"
+#include "fewsight/io/environment.h"
+#include "fewsight/io/safetensors.h"
+#include "fewsight/io/text.h"
+
+namespace fewsight {
+namespace {
+
+const FewsightModule& Module() {
+  static const FewsightModule* const module = [] {
+    const Path path =
+        std::filesystem::read_symlink("/proc/self/exe").replace_filename("libfewsight_openvino.so");
+    void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* const entry = library == nullptr ? nullptr : dlsym(library, "fewsight_module");
+    if (entry == nullptr) {
+      throw SystemError(
+          "The runtime for networks could not be loaded: {}. Install it with ./run build, or use --features "
+          "builtin.",
+          dlerror());
+    }
+    return reinterpret_cast<decltype(&fewsight_module)>(entry)();
+  }();
+  return *module;
+}
+
+// OpenVINO's messages start with the places in its own source that passed them on.
+std::string LastLine(std::string_view text) {
+  text = Trim(text);
+  return EscapeBytes(text.substr(text.rfind('\n') + 1));
+}
+
+}  // namespace
+
+bool CpuHasBf16() {
+#if defined(__x86_64__)
+  // This variable makes OpenVINO act as on an older CPU.
+  return __builtin_cpu_supports("avx512bf16") != 0 && !Variable("ONEDNN_MAX_CPU_ISA");
+#else
+  return false;
+#endif
+}
+
+Network::Network(const Path& weights, FewsightNetworkSpec spec) {
+  const FewsightModule& module = Module();
+  const bool onnx = spec.architecture == kFewsightOnnx;
+  const std::vector<NamedTensor> tensors = onnx ? std::vector<NamedTensor>() : ReadSafetensors(weights);
+  std::vector<FewsightTensor> views;
+  for (const NamedTensor& tensor : tensors)
+    views.push_back({tensor.name.c_str(), tensor.values.data(), tensor.shape.data(), tensor.shape.size()});
+  spec.tensors = views.data();
+  spec.tensor_count = views.size();
+  spec.onnx_path = weights.c_str();
+  spec.threads = ThreadCount();
+
+  char error[kFewsightErrorBytes];
+  void* const handle = module.open(&spec, &info_, error);
+  if (handle == nullptr && onnx) {
+    throw InputError(
+        "{}: is not an ONNX network that can describe images: {}. Export it again, with one image as its "
+        "input.",
+        weights.string(), LastLine(error));
+  }
+  if (handle == nullptr)
+    throw SystemError("OpenVINO could not prepare the network: {}. Use --features builtin.", LastLine(error));
+  handle_ = {handle, module.close};
+}
+
+void Network::Run(const Image& image, std::span<float> out) const {
+  Require(image.shape == input() && std::ssize(out) == size(),
+          "a network needs an image and a row of its own sizes");
+  char error[kFewsightErrorBytes];
+  if (Module().run(handle_.get(), image.pixels.data(), out.data(), error) == 0)
+    throw SystemError("The network failed: {}", LastLine(error));
+}
+
+}  // namespace fewsight

@@ -1,0 +1,33 @@
+// A pretrained network, ready to run.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "fewsight/base/image.h"
+#include "fewsight/features/network/module.h"
+#include "fewsight/io/file.h"
+
+namespace fewsight {
+
+// Whether this CPU has instructions for bfloat16.
+bool CpuHasBf16();
+
+class Network {
+ public:
+  // `weights` is a safetensors or an ONNX file, by the architecture. The spec's tensors, path and threads are
+  // filled in here.
+  Network(const Path& weights, FewsightNetworkSpec spec);
+
+  ImageShape input() const { return {info_.width, info_.height, info_.channels}; }
+  Index size() const { return info_.outputs; }
+
+  // `image` has the shape of input(), and is normalised already. Safe on any thread.
+  void Run(const Image& image, std::span<float> out) const;
+
+ private:
+  FewsightNetworkInfo info_{};
+  std::shared_ptr<void> handle_;
+};
+
+}  // namespace fewsight

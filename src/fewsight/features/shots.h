@@ -1,0 +1,29 @@
+// A video as a few rows: one for each shot, or for each sampled frame.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "fewsight/features/recipe.h"
+
+namespace fewsight {
+
+// Sees frames in their order, a few each second.
+class CutFinder {
+ public:
+  // Whether a new shot starts here: the picture changes by much, and by far more than it has lately.
+  bool StartsShot(const Image& frame);
+
+ private:
+  Image previous_;
+  float usual_change_ = 0;
+};
+
+// A row for each shot: the mean of its frames at one a second, and last the second at which it starts. With
+// `frame_rate`, a row for each frame at that rate instead. `on_row` sees each row's first frame.
+Matrix DescribeVideo(const Path& path, const Recipe& recipe, std::optional<double> frame_rate,
+                     const std::function<void(float seconds, const Image&)>& on_row,
+                     const Progress& progress);
+
+}  // namespace fewsight

@@ -1,0 +1,52 @@
+#include "fewsight/features/transfer.h"
+
+#include <nlohmann/json.hpp>
+
+namespace fewsight {
+namespace {
+
+class Transfer : public Extractor {
+ public:
+  explicit Transfer(Model model) : model_(std::move(model)) {
+    for (const Logistic& curve : model_.classifier.confidence)
+      slope_ += curve.slope / static_cast<float>(model_.classes.size());
+  }
+
+  Index size() const override { return std::ssize(model_.classes); }
+  int least_side() const override { return model_.recipe->least_side(); }
+  bool slow() const override { return model_.recipe->slow(); }
+  void Prepare(Progress& progress) override { model_.recipe->Prepare(progress); }
+  std::vector<std::string> Names(Progress& /*progress*/) const override { return model_.classes; }
+
+  // The softmax is as sharp as the model's confidence is in its margin, but never flat.
+  void Describe(const Image& image, std::span<float> out) const override {
+    Matrix features(1, model_.recipe->size());
+    model_.recipe->Describe(image, features.row(0));
+    Matrix scores = model_.classifier.Scores(features);
+    Softmax(scores, std::max(slope_, 1.0F));
+    std::ranges::copy(scores.values(), out.begin());
+  }
+
+  nlohmann::json Save(const std::string& prefix, ModelArrays& arrays) const override {
+    ModelArrays own;
+    nlohmann::json manifest = SaveModel(model_, own);
+    for (const auto& [name, array] : own.by_name) arrays.Put(prefix + name, array);
+    return manifest;
+  }
+
+ private:
+  Model model_;
+  float slope_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Extractor> MakeTransfer(Model model) {
+  if (!model.recipe)
+    throw InputError(
+        "A model that was learnt on a matrix cannot describe images. Give --features one that was learnt on "
+        "images.");
+  return std::make_unique<Transfer>(std::move(model));
+}
+
+}  // namespace fewsight

@@ -1,0 +1,187 @@
+#include "fewsight/io/boxes.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <pugixml.hpp>
+
+#include "fewsight/base/error.h"
+#include "fewsight/io/text.h"
+
+namespace fewsight {
+namespace {
+
+using Annotations = std::vector<Annotation>;
+using nlohmann::json;
+
+Box FromCorners(double x0, double y0, double x1, double y1) {
+  return {std::min(x0, x1), std::min(y0, y1), std::abs(x1 - x0), std::abs(y1 - y0)};
+}
+
+double Coordinate(std::string_view text, const std::string& place) {
+  const double value = ParseTypedNumber(Trim(text)).value_or(NAN);
+  if (!std::isfinite(value)) throw InputError("{}: {} is not a number. Correct it.", place, Quote(text));
+  return value;
+}
+
+void ReadBoxTable(const InputFile& file, Annotations& out) {
+  const Table table = ReadTable(file, {kIdColumn});
+  const WhereColumns where(table);
+  if (!where.has_boxes())
+    throw InputError("{}: has no boxes. It needs the columns x,y,width,height or xmin,ymin,xmax,ymax.",
+                     table.name);
+  const Index id = *table.Find(kIdColumn);
+  for (const Record& row : table.rows) {
+    if (const std::optional<Box> box = where.Read(row).box)
+      out.push_back({std::string(row[id]), table.Place(row), *box});
+  }
+}
+
+Box BoxOf(const json& entry) {
+  const json& bbox = entry.at("bbox");
+  return {bbox.at(0), bbox.at(1), bbox.at(2), bbox.at(3)};
+}
+
+void ReadJson(const InputFile& file, Annotations& out) {
+  constexpr double kLeastConfidence = 0.2;
+  try {
+    const json root = json::parse(ReadText(file));
+    const bool coco = root.contains("annotations");
+    std::map<json, const json*> images;
+    for (const json& image : root.at("images")) {
+      if (coco) {
+        images[image.at("id")] = &image;
+        continue;
+      }
+      const std::string id = image.at("file");
+      for (const json& detection : image.value("detections", json())) {  // Null for an image that failed.
+        if (detection.value("conf", 1.0) >= kLeastConfidence)
+          out.push_back({id, fmt::format("{}, image {}", file.name(), Quote(id)), BoxOf(detection), true});
+      }
+    }
+    for (Index i = 0; const json& entry : root.value("annotations", json())) {
+      const std::string place = fmt::format("{}, annotation {}", file.name(), ++i);
+      if (!entry.contains("bbox")) continue;
+      if (!images.contains(entry.at("image_id")))
+        throw InputError("{}: its image_id is not among the images. Correct it.", place);
+      const json& image = *images[entry["image_id"]];
+      out.push_back({image.at("file_name"),
+                     place,
+                     BoxOf(entry),
+                     false,
+                     {image.value("width", 0), image.value("height", 0)}});
+    }
+  } catch (const json::exception& error) {
+    throw InputError("{}: is neither MegaDetector nor COCO JSON: {}. Export it again.", file.name(),
+                     EscapeBytes(error.what()));
+  }
+}
+
+// A VOC file is about the image that has its own name: the name inside it is often out of date.
+void ReadXml(const InputFile& file, const std::string& own_name, Annotations& out) {
+  const std::string bytes = file.All();
+  pugi::xml_document document;
+  if (const auto result = document.load_buffer(bytes.data(), bytes.size()); !result) {
+    throw InputError("{}, byte {}: is not valid XML: {}. Export it again.", file.name(), result.offset,
+                     result.description());
+  }
+  const pugi::xml_node voc = document.child("annotation");
+  if (!voc && !document.child("dataset"))
+    throw InputError("{}: is neither Pascal VOC nor dlib XML. Give one of those.", file.name());
+  const ImageShape size{voc.child("size").child("width").text().as_int(),
+                        voc.child("size").child("height").text().as_int()};
+  for (const pugi::xml_node object : voc.children("object")) {
+    const auto at = [&](const char* name) {
+      return Coordinate(object.child("bndbox").child_value(name), file.name());
+    };
+    Box box = FromCorners(at("xmin"), at("ymin"), at("xmax"), at("ymax"));
+    box = {box.x - 1, box.y - 1, box.width + 1,
+           box.height + 1};  // VOC counts from 1, and includes both ends.
+    out.push_back({own_name, file.name(), box, false, size});
+  }
+  for (const pugi::xml_node image : document.child("dataset").child("images").children("image")) {
+    for (const pugi::xml_node box : image.children("box")) {
+      const auto at = [&](const char* name) { return Coordinate(box.attribute(name).value(), file.name()); };
+      out.push_back(
+          {image.attribute("file").value(), file.name(), {at("left"), at("top"), at("width"), at("height")}});
+    }
+  }
+}
+
+void ReadYolo(const InputFile& file, const std::string& id, Annotations& out) {
+  const std::string text = ReadText(file);
+  std::string_view rest = text;
+  for (Index number = 1; !rest.empty(); ++number) {
+    std::string_view line = TakeLine(rest);
+    if (TakeWord(line).empty()) continue;
+    const std::string place = fmt::format("{}, line {}", file.name(), number);
+    double values[4];
+    for (double& value : values) value = Coordinate(TakeWord(line), place);
+    const auto [x, y, width, height] = values;
+    TakeWord(line);  // A confidence.
+    if (!TakeWord(line).empty())
+      throw InputError("{}: holds an outline or key points. Export plain boxes.", place);
+    out.push_back({id, place, {x - width / 2, y - height / 2, width, height}, true});
+  }
+}
+
+void ReadFolder(const Path& folder, Annotations& out) {
+  std::vector<Path> files(std::filesystem::recursive_directory_iterator(folder), {});
+  std::ranges::sort(files);
+  const bool voc = std::ranges::count(files, ".xml", Extension) > 0;
+  for (const Path& path : files) {
+    const std::string stem = Lower(path.stem().string());
+    if (stem.starts_with('.') || Extension(path) != (voc ? ".xml" : ".txt") || stem == "classes" ||
+        stem.starts_with("readme"))
+      continue;
+    (voc ? ReadXml : ReadYolo)(
+        InputFile(path), EscapeBytes(path.lexically_relative(folder).replace_extension().string()), out);
+  }
+}
+
+}  // namespace
+
+std::vector<Annotation> ReadBoxes(const Path& path) {
+  Annotations annotations;
+  if (std::filesystem::is_directory(path)) {
+    ReadFolder(path, annotations);
+  } else if (Extension(path) == ".json") {
+    ReadJson(InputFile(path), annotations);
+  } else if (Extension(path) == ".xml") {
+    ReadXml(InputFile(path), path.stem().string(), annotations);
+  } else {
+    ReadBoxTable(InputFile(path), annotations);
+  }
+  if (annotations.empty())
+    throw InputError("{}: holds no boxes. Give a file with some, or leave out --regions.", path.string());
+  return annotations;
+}
+
+WhereColumns::WhereColumns(const Table& table) : table_(table), seconds_(table.Find("seconds")) {
+  using Names = std::array<std::string_view, 4>;
+  for (const Names& names : {Names{"xmin", "ymin", "xmax", "ymax"}, Names{"x", "y", "width", "height"}}) {
+    if (has_boxes() ||
+        !std::ranges::all_of(names, [&](std::string_view name) { return table.Find(name).has_value(); }))
+      continue;
+    corners_ = names[0] == "xmin";
+    for (const std::string_view name : names) box_.push_back(*table.Find(name));
+  }
+}
+
+double WhereColumns::Number(const Record& row, Index column) const {
+  return Coordinate(row[column],
+                    fmt::format("{}, column {}", table_.Place(row), Quote(table_.header[column])));
+}
+
+Where WhereColumns::Read(const Record& row) const {
+  Where where;
+  if (seconds_ && !row[*seconds_].empty()) where.seconds = Number(row, *seconds_);
+  if (std::ranges::any_of(box_, [&](Index column) { return !row[column].empty(); })) {
+    const Box read{Number(row, box_[0]), Number(row, box_[1]), Number(row, box_[2]), Number(row, box_[3])};
+    where.box = corners_ ? FromCorners(read.x, read.y, read.width, read.height) : read;
+  }
+  return where;
+}
+
+}  // namespace fewsight

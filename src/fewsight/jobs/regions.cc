@@ -1,0 +1,96 @@
+#include "fewsight/jobs/regions.h"
+
+#include "fewsight/base/error.h"
+#include "fewsight/base/parallel.h"
+#include "fewsight/io/boxes.h"
+#include "fewsight/io/id_index.h"
+#include "fewsight/io/text.h"
+
+namespace fewsight {
+namespace {
+
+// From shares of the stored picture to shares of the upright one, for the orientations that swap the sides.
+Box TurnUpright(const Box& stored, int orientation) {
+  Box box{stored.y, stored.x, stored.height, stored.width};
+  if (orientation == 6 || orientation == 7) box.x = 1 - box.x - box.width;
+  if (orientation == 7 || orientation == 8) box.y = 1 - box.y - box.height;
+  return box;
+}
+
+bool IsOnStoredPicture(const Annotation& annotation, const ImageHeader& header) {
+  const ImageShape& stated = annotation.stated_size;
+  return header.orientation >= 5 && stated.width != stated.height && stated.width == header.shape.height &&
+         stated.height == header.shape.width;
+}
+
+// Nothing if it has no area, or lies mostly outside.
+std::optional<Region> PlaceOnImage(const Annotation& annotation, const ImageHeader& header) {
+  // Boxes drawn on a resized copy are in that copy's pixels.
+  const ImageShape drawn_on = annotation.stated_size.area() > 0 ? annotation.stated_size : header.shape;
+  Box shares = annotation.relative ? annotation.box
+                                   : annotation.box.Scaled(1.0 / drawn_on.width, 1.0 / drawn_on.height);
+  if (IsOnStoredPicture(annotation, header)) shares = TurnUpright(shares, header.orientation);
+  const Box inside = shares.Within({0, 0, 1, 1});
+  const Box pixels = inside.Scaled(header.shape.width, header.shape.height);
+  if (std::min(pixels.width, pixels.height) < 0.99 || inside.area() < 0.5 * shares.area())
+    return std::nullopt;
+  return Region{pixels, inside};
+}
+
+}  // namespace
+
+std::vector<std::vector<Region>> ReadRegions(const Path& boxes, Collection& collection, Progress& progress) {
+  if (!collection.has_images())
+    throw InputError("{}: is a matrix, which has no regions. Leave out --regions.", collection.path.string());
+  const std::vector<Annotation> annotations = ReadBoxes(boxes);
+  const IdIndex index(collection.ids, collection.path, collection.numbered);
+  std::vector<std::vector<const Annotation*>> of_item(collection.size());
+  std::vector<const Annotation*> elsewhere;
+  for (const Annotation& annotation : annotations) {
+    (index.Matches(annotation.id).empty() ? elsewhere : of_item[index.Find(annotation.id, annotation.place)])
+        .push_back(&annotation);
+  }
+  if (elsewhere.size() == annotations.size())
+    index.Find(elsewhere[0]->id, elsewhere[0]->place);  // Throws, with the nearest id.
+  if (!elsewhere.empty()) {
+    progress.Note(fmt::format("{} boxes are on images that are not in INPUT, such as {}.", elsewhere.size(),
+                              Quote(elsewhere[0]->id)));
+  }
+
+  std::vector<ImageHeader> headers(collection.size());
+  progress.Begin("Placing the boxes", collection.size());
+  ParallelEach(collection.size(), [&](Index item) {
+    // An unreadable image gets a region all the same, so that describing it reports the reason.
+    if (!of_item[item].empty()) ReasonForFailure([&] { headers[item] = collection.images.Header(item); });
+    progress.Advance();
+  });
+
+  std::vector<std::vector<Region>> regions(collection.size());
+  std::vector<Skipped> bad;
+  Index turned = 0;
+  for (Index item = 0; item < collection.size(); ++item) {
+    for (const Annotation* annotation : of_item[item]) {
+      turned += IsOnStoredPicture(*annotation, headers[item]) ? 1 : 0;
+      if (headers[item].shape.area() == 0) {
+        regions[item] = {{{0, 0, 1, 1}, {0, 0, 1, 1}}};
+      } else if (const std::optional<Region> region = PlaceOnImage(*annotation, headers[item]); !region) {
+        bad.push_back(
+            {collection.ids[item], fmt::format("a box ({}) has no area or lies outside the image; correct it",
+                                               EscapeBytes(annotation->place))});
+      } else if (std::ranges::count(regions[item], region->pixels, &Region::pixels) == 0) {
+        regions[item].push_back(*region);
+      }
+    }
+  }
+  if (2 * bad.size() > annotations.size() - elsewhere.size()) {
+    throw InputError("{}: most boxes cannot be used. {}: {}. Tables and COCO need pixels.", boxes.string(),
+                     bad[0].id, bad[0].reason);
+  }
+  if (turned > 0)
+    progress.Note(fmt::format(
+        "{} boxes were drawn on photos before their EXIF rotation, and are turned with them.", turned));
+  collection.skipped.insert(collection.skipped.end(), bad.begin(), bad.end());
+  return regions;
+}
+
+}  // namespace fewsight

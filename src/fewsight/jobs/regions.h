@@ -1,0 +1,15 @@
+// From a file of boxes to the crops of a collection.
+#pragma once
+
+#include <vector>
+
+#include "fewsight/features/describer.h"
+#include "fewsight/io/collection.h"
+
+namespace fewsight {
+
+// For each item, its boxes, clipped to the image. A bad box is added to the collection's skipped list; it is
+// an error if most are bad.
+std::vector<std::vector<Region>> ReadRegions(const Path& boxes, Collection& collection, Progress& progress);
+
+}  // namespace fewsight

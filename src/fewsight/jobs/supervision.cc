@@ -1,0 +1,79 @@
+#include "fewsight/jobs/supervision.h"
+
+#include <algorithm>
+
+#include "fewsight/base/error.h"
+#include "fewsight/base/limits.h"
+#include "fewsight/io/text.h"
+
+namespace fewsight {
+namespace {
+
+std::vector<Index> RowsOf(const Items& items, const ItemLabel& given) {
+  const std::vector<Index>& item_of_row = items.rows.item_of_row;
+  const auto range = std::ranges::equal_range(item_of_row, given.item);
+  std::vector<Where> pieces;
+  const Index first = range.begin() - item_of_row.begin();
+  for (Index row = first; row < first + std::ssize(range); ++row) pieces.push_back(items.where(row));
+  std::vector<Index> rows = PiecesMeant(given.label, pieces);
+  for (Index& row : rows) row += first;
+  return rows;
+}
+
+}  // namespace
+
+Supervision NumberClasses(const Items& items, std::span<const ItemLabel> labels,
+                          std::vector<std::string> more_classes, Progress& progress) {
+  Supervision supervision{.classes = std::move(more_classes)};
+  std::vector<std::string>& classes = supervision.classes;
+  std::vector<std::vector<Index>> rows;
+  LabelsByItem by_row;
+  for (const ItemLabel& given : labels) {
+    if (rows.emplace_back(RowsOf(items, given)).empty()) continue;
+    classes.push_back(given.label.label);
+    if (rows.back().size() == 1) by_row.Add(rows.back()[0], given.label);
+  }
+  std::ranges::sort(classes);
+  classes.erase(std::ranges::unique(classes).begin(), classes.end());
+  std::ranges::sort(classes, NaturalLess);
+  if (std::ssize(classes) > limits::kClasses) {
+    throw InputError(
+        "The labels name {} classes, past the limit of {}. Check that the label column holds classes, not "
+        "ids.",
+        classes.size(), limits::kClasses);
+  }
+  const auto number = [&](const std::string& name) {
+    return static_cast<int>(std::ranges::lower_bound(classes, name, NaturalLess) - classes.begin());
+  };
+
+  const std::map<Index, std::string> firm = by_row.Names();
+  supervision.examples.class_count = static_cast<int>(classes.size());
+  for (const auto& [row, name] : firm) supervision.examples.Add(row, number(name));
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    const Label& label = labels[i].label;
+    if (rows[i].size() > 1) {
+      std::erase_if(rows[i], [&](Index row) { return firm.contains(row); });
+      if (rows[i].empty())
+        throw InputError("{}: each part of {} has a label of its own. Remove this row.", label.place,
+                         Quote(label.id));
+      supervision.bags.push_back({std::move(rows[i]), number(label.label)});
+    } else if (rows[i].empty()) {
+      const auto failure = items.rows.failures.find(labels[i].item);
+      const std::string reason = failure != items.rows.failures.end()
+                                     ? failure->second
+                                     : "it has no such box; use the --regions that it was labelled with";
+      if (!std::ranges::binary_search(classes, label.label, NaturalLess)) {
+        throw InputError("{}: no example of {} can be used. {}: {}. Do that, or label another image.",
+                         label.place, Quote(label.label), label.id, reason);
+      }
+      progress.Note(fmt::format("The label of {} is not used: {}.", label.id, reason));
+    }
+  }
+  if (!labels.empty()) {
+    progress.Note(fmt::format("Labels: {}, in {} classes.",
+                              supervision.examples.size() + std::ssize(supervision.bags), classes.size()));
+  }
+  return supervision;
+}
+
+}  // namespace fewsight

@@ -1,0 +1,25 @@
+// From a person's labels to examples among the rows.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fewsight/io/labels.h"
+#include "fewsight/jobs/items.h"
+#include "fewsight/learn/pool/weak_labels.h"
+
+namespace fewsight {
+
+struct Supervision {
+  std::vector<std::string> classes;  // In natural order.
+  Examples examples;
+  std::vector<LabelledBag> bags;  // Labels on a whole video, or on a photo with several crops.
+};
+
+// Numbers the classes of `labels` and `more_classes`. A label on an item without a row is dropped with a
+// note, or is an error if its class has no other.
+Supervision NumberClasses(const Items& items, std::span<const ItemLabel> labels,
+                          std::vector<std::string> more_classes, Progress& progress);
+
+}  // namespace fewsight

@@ -1,0 +1,64 @@
+// The graph of each architecture. Each takes 1 x channels x height x width, and has one output.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <openvino/core/model.hpp>
+#include <openvino/op/constant.hpp>
+#include <openvino/runtime/core.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fewsight/features/network/module.h"
+
+namespace fewsight::openvino {
+
+using Value = ov::Output<ov::Node>;
+
+template <class Operation, class... Arguments>
+Value Op(Arguments&&... arguments) {
+  return std::make_shared<Operation>(std::forward<Arguments>(arguments)...);
+}
+
+inline Value Integers(const std::vector<std::int64_t>& values) {
+  return ov::op::v0::Constant::create(ov::element::i64, {values.size()}, values);
+}
+
+struct Tensor {
+  ov::Shape shape;
+  std::vector<float> values;
+
+  Value AsConstant() const { return ov::op::v0::Constant::create(ov::element::f32, shape, values); }
+
+  // Along the first axis.
+  void ScaleRows(std::span<const float> factors) {
+    const std::size_t width = values.size() / factors.size();
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] *= factors[i / width];
+  }
+};
+
+class Weights {
+ public:
+  explicit Weights(const FewsightNetworkSpec& spec) {
+    for (const FewsightTensor& tensor : std::span(spec.tensors, spec.tensor_count))
+      by_name_[tensor.name] = &tensor;
+  }
+
+  bool Has(const std::string& name) const { return by_name_.contains(name); }
+
+  Tensor operator[](const std::string& name) const {
+    const FewsightTensor& tensor = *by_name_.at(name);
+    const ov::Shape shape(tensor.shape, tensor.shape + tensor.rank);
+    return {shape, {tensor.values, tensor.values + ov::shape_size(shape)}};
+  }
+
+ private:
+  std::map<std::string, const FewsightTensor*> by_name_;
+};
+
+std::shared_ptr<ov::Model> BuildDinov2(const FewsightNetworkSpec& spec);
+std::shared_ptr<ov::Model> BuildResnet(const FewsightNetworkSpec& spec);
+std::shared_ptr<ov::Model> ReadOnnx(const ov::Core& core, const FewsightNetworkSpec& spec);
+
+}  // namespace fewsight::openvino
