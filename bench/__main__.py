@@ -5,8 +5,9 @@ import tempfile
 from pathlib import Path
 
 import classify
+import photos
 
-SUITES = {"accuracy": classify.accuracy, "speed": classify.speed, "scale": classify.scale}
+SUITES = {"accuracy": classify.accuracy, "speed": classify.speed, "scale": classify.scale, "photos": photos.speed}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; by default all")

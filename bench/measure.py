@@ -1,6 +1,7 @@
 """Whole processes, measured from outside."""
 
 import csv
+import os
 import subprocess
 import time
 from collections.abc import Iterable, Sequence
@@ -16,9 +17,11 @@ class Cost:
     megabytes: float
 
 
-def measure(*command: object) -> Cost:
+def measure(*command: object, **variables: str) -> Cost:
     start = time.perf_counter()
-    done = subprocess.run(["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, text=True)
+    done = subprocess.run(
+        ["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, text=True, env=os.environ | variables
+    )
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr}")
     return Cost(time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024 / 1e6)

@@ -12,12 +12,15 @@ from PIL import Image
 
 PROGRAM = Path(os.environ.get("FEWSIGHT", Path(__file__).parent.parent / "build/fewsight")).resolve()
 FASHION = Path("/usr/share/datasets/fashion-mnist")
+SAMPLES = Path("/usr/share/doc/opencv-doc/examples/data")
+CACHES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+HF_HOME = Path(os.environ.get("HF_HOME") or CACHES / "huggingface")  # Shared, so that networks are fetched once.
 
 
 class Cli:
     def __init__(self, folder):
         self.folder, self.count = folder, 0
-        self.environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
+        self.environment = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache"), "HF_HOME": str(HF_HOME)}
 
     def fresh(self, suffix=""):
         self.count += 1
@@ -41,16 +44,21 @@ class Cli:
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json").stdout)
 
+    def matrix(self, *arguments):
+        path = self.fresh(".npy")
+        self.run("features", *arguments, "-o", path)
+        return np.load(path)
+
     def features(self, *arguments):
         """Each id's row."""
         path = self.fresh(".npy")
         self.run("features", *arguments, "-o", path)
         return dict(zip((row["id"] for row in read(path.with_suffix(".ids.csv"))), np.load(path), strict=True))
 
-    def refuses(self, *arguments, naming):
+    def refuses(self, *arguments, naming, status=2):
         out = self.fresh(".npy" if arguments[0] == "features" else "")
         done = self.attempt(*arguments, "-o", out)
-        assert done.returncode == 2, done.stderr
+        assert done.returncode == status, done.stderr
         assert naming in done.stderr
         assert not out.exists()
 
@@ -87,6 +95,13 @@ def stripes(kind, seed):
     rng = np.random.default_rng(seed)
     wave = np.sin((y if kind == "across" else x) / rng.uniform(2, 3) + rng.uniform(0, 6))
     return Image.fromarray((128 + 90 * wave[..., None] + rng.normal(0, 8, (64, 96, 3))).clip(0, 255).astype(np.uint8))
+
+
+def pattern(side):
+    """Coloured waves, the same on any machine."""
+    y, x = np.mgrid[:side, :side] / side
+    waves = [np.sin(9 * x + 20 * y * y), np.cos(31 * x * y), np.sign(np.sin(14 * np.hypot(x - 0.3, y - 0.6)))]
+    return np.round(127.5 + 120 * np.stack(waves, axis=2)).astype(np.uint8)
 
 
 def write_album(folder, seeds=range(10)):

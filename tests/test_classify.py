@@ -125,6 +125,19 @@ def test_score_agrees_with_scikit_learn_and_leaves_out_given_labels(cli):
     assert scores["missing"] == 1
 
 
+def test_an_audit_is_a_random_sample_whose_interval_holds_the_true_accuracy(cli):
+    x, y = blobs(2000, spread=0.3)
+    matrix, labels = cli.array(x), cli.table("id,label", first_of_each(y, 4))
+    out, covered, drawn = cli.job("classify", matrix, "--labels", labels), 0, []
+    accuracy = cli.json("score", out, "--truth", cli.array(y))["accuracy"]
+    for seed in range(20):
+        rows = column(cli.job("suggest", matrix, "--audit", "-n", 100, "--labels", labels, "--seed", seed), "id")
+        low, high = cli.json("score", out, "--truth", cli.table("id,label", [(i, y[int(i)]) for i in rows]))["interval"]
+        covered += low <= accuracy <= high
+        drawn += map(int, rows)
+    assert covered >= 17 and len(drawn) == 2000 and min(drawn) >= 12 and 950 < np.mean(drawn) < 1060
+
+
 def test_apply_matches_columns_by_name(cli):
     x, y = blobs(columns=4, spread=5)
     labels = cli.table("id,label", first_of_each(y, 1))
@@ -149,7 +162,7 @@ def test_bad_models_are_refused_by_what_they_are(cli, album, labels, tmp_path):
         cli.refuses("apply", bad, album, naming=naming)
 
 
-@pytest.mark.parametrize("command", ["classify", "suggest", "apply", "features", "score", "info"])
+@pytest.mark.parametrize("command", ["classify", "suggest", "apply", "features", "score", "info", "cache"])
 def test_help_shows_examples(cli, command):
     assert f"Examples:\n  fewsight {command}" in cli.run(command, "--help").stdout
 

@@ -24,17 +24,13 @@ MATRIX_WRITERS = {
 }
 
 
-def matrix_of(cli, *arguments):
-    return np.array(list(cli.features(*arguments).values()))
-
-
 @pytest.mark.parametrize("name", MATRIX_WRITERS)
 @pytest.mark.parametrize("symmetric", [False, True])
 def test_matrices(cli, tmp_path, name, symmetric):
     x = np.random.default_rng(0).integers(-3, 4, (5 if symmetric else 9, 5)) / 4
     x = x + x.T if symmetric else x
     MATRIX_WRITERS[name](tmp_path / name, x)
-    assert np.array_equal(matrix_of(cli, tmp_path / name), x)
+    assert np.array_equal(cli.matrix(tmp_path / name), x)
 
 
 def test_stacks_in_any_layout_give_the_same_pixels(cli, tmp_path):
@@ -46,7 +42,7 @@ def test_stacks_in_any_layout_give_the_same_pixels(cli, tmp_path):
     opaque = np.concatenate([stack, np.full((6, 9, 12, 1), 255, np.uint8)], axis=3)
     arrays = map(cli.array, (stack, first.copy(), np.asfortranarray(stack), opaque, stack / 255))
     for path in (*arrays, tmp_path / "plain-idx", tmp_path / "two-members.gz"):
-        assert np.allclose(matrix_of(cli, path, "--features", "pixels"), first.reshape(6, -1) / 255, atol=1e-6)
+        assert np.allclose(cli.matrix(path, "--features", "pixels"), first.reshape(6, -1) / 255, atol=1e-6)
 
 
 def test_saved_features_keep_their_ids_and_give_the_same_results(cli, album, labels, tmp_path):
@@ -78,6 +74,17 @@ def test_class_folders_may_hold_copies_links_and_strangers(cli, album, tmp_path)
     out = cli.job("classify", album, "--labels", examples)
     assert len(answers(out)) == 20 and is_right(answers(out))
     assert [row["id"] for row in read(out / "results.csv") if not row["guess"]] == ["across1.jpg", "across2.jpg"]
+
+
+def test_corrected_results_bring_along_the_examples_from_elsewhere(cli, album, tmp_path):
+    for kind in ("across", "down"):
+        (tmp_path / "examples" / kind).mkdir(parents=True)
+        stripes(kind, 99).save(tmp_path / "examples" / kind / "a.jpg")
+    out = cli.job("classify", album, "--labels", tmp_path / "examples", "--features", "hog")
+    (out / "results.csv").write_text((out / "results.csv").read_text().replace("down7.jpg,down", "down7.jpg,odd"))
+    for _ in range(2):
+        cli.run("classify", album, "--labels", out, "--features", "hog", "-o", out)
+        assert cli.json("info", out)["classes"] == ["across", "down", "odd"]
 
 
 def test_a_serial_number_beside_the_file_name_is_not_taken_for_the_id(cli, album):

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import numpy as np
-from support import blobs, fashion, first_of_each
+from support import blobs, fashion, first_of_each, read
 
 
 def rendered(out):
@@ -25,6 +25,14 @@ def test_it_shows_every_part_with_its_pictures(cli):
     assert not re.search("https?:", (out / "report.html").read_text())
     assert rendered(cli.job("suggest", stack, "-n", 7)).count("<canvas") == 7
     assert "Least sure" in rendered(cli.job("apply", out / "model.fewsight", stack))
+
+
+def test_it_shows_the_parts_and_names_the_features(cli, album, labels):
+    options = ("--features", "resnet-50:probabilities", "--parts", 6, "--input-size", 64, "--sparse", 6)
+    out = cli.job("classify", album, "--labels", labels, *options)
+    page = rendered(out)
+    assert page.count("Parts it relies on") == 2
+    assert all(html.escape(row["feature"], quote=False) in page for row in read(out / "signs.csv"))
 
 
 def test_labels_ids_and_column_names_stay_text(cli):

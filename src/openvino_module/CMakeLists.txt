@@ -7,7 +7,7 @@ if(NOT openvino_library)
   return()
 endif()
 
-add_library(fewsight_openvino MODULE dinov2.cc module.cc onnx.cc resnet.cc)
+add_library(fewsight_openvino MODULE dinov2.cc linear.cc module.cc onnx.cc resnet.cc)
 target_include_directories(fewsight_openvino SYSTEM PRIVATE "${FEWSIGHT_OPENVINO}/include")
 target_include_directories(fewsight_openvino PRIVATE ..)
 target_compile_options(fewsight_openvino PRIVATE -O1)  # It only builds graphs.

@@ -12,14 +12,16 @@
 #include <openvino/op/softmax.hpp>
 #include <openvino/op/transpose.hpp>
 
-#include "openvino_module/graphs.h"
+#include "openvino_module/linear.h"
 
 namespace fewsight::openvino {
 namespace {
 
 namespace op = ov::op;
+using Precision = LinearInput::Precision;
 
 constexpr std::int64_t kPatch = 14;
+constexpr std::int64_t kHeads = 6;
 constexpr std::int64_t kHead = 64;
 
 // PyTorch's bicubic kernel.
@@ -36,8 +38,7 @@ Tensor PatchPositions(const Tensor& trained, std::int64_t side) {
   const auto source = [&](std::int64_t at) {
     return (static_cast<float>(at) + 0.5F) * static_cast<float>(from) / static_cast<float>(side) - 0.5F;
   };
-  Tensor positions{{1, std::size_t(side * side), std::size_t(width)},
-                   std::vector<float>(side * side * width)};
+  Tensor positions{{std::size_t(side * side), std::size_t(width)}, std::vector<float>(side * side * width)};
   for (std::int64_t patch = 0; patch < side * side; ++patch) {
     const float y = source(patch / side);
     const float x = source(patch % side);
@@ -62,12 +63,13 @@ Value Permute(const Value& x, const std::vector<std::int64_t>& order) {
 }
 
 Value Tokens(const Value& x, std::int64_t begin, std::int64_t end) {
-  return Op<op::v8::Slice>(x, Integers({begin}), Integers({end}), Integers({1}), Integers({1}));
+  return Op<op::v8::Slice>(x, Integers({begin}), Integers({end}), Integers({1}), Integers({0}));
 }
 
+// Tokens are the rows of a matrix: with an axis for the batch, OpenVINO reorders them between operations.
 class Builder {
  public:
-  explicit Builder(const FewsightNetworkSpec& spec) : weights_(spec) {}
+  explicit Builder(const FewsightNetworkSpec& spec) : weights_(spec), int8_(spec.int8 != 0) {}
 
   bool HasLayer(int layer) const { return weights_.Has(Prefix(layer) + "norm1.weight"); }
 
@@ -75,38 +77,45 @@ class Builder {
   Value Embed(const Value& image, std::int64_t side) const {
     const Value cut = Permute(Reshape(image, {3, side, kPatch, side, kPatch}), {1, 3, 0, 2, 4});
     const Tensor trained = weights_["embeddings.position_embeddings"];
-    const Value patches =
-        Op<op::v1::Add>(Linear(Reshape(cut, {1, side * side, -1}), "embeddings.patch_embeddings.projection"),
-                        PatchPositions(trained, side).AsConstant());
+    const Value patches = Op<op::v1::Add>(Linear({Reshape(cut, {side * side, -1}), Precision::kFloat},
+                                                 "embeddings.patch_embeddings.projection"),
+                                          PatchPositions(trained, side).AsConstant());
     Tensor first = weights_["embeddings.cls_token"];
+    first.shape = {1, first.values.size()};
     std::ranges::transform(first.values, trained.values, first.values.begin(), std::plus());
-    return Op<op::v0::Concat>(ov::OutputVector{first.AsConstant(), patches}, 1);
+    return Op<op::v0::Concat>(ov::OutputVector{first.AsConstant(), patches}, 0);
   }
 
   // If `first_only`, the other tokens are only looked at, which saves most of the layer's work.
   Value Layer(const Value& x, int layer, bool first_only) const {
     const std::string prefix = Prefix(layer);
-    const Value normal = Norm(x, prefix + "norm1");
-    const auto heads = [&](const Value& from, const char* role, const std::vector<float>& scale = {}) {
-      return Permute(Reshape(Linear(from, prefix + "attention.attention." + role, scale), {0, 0, -1, kHead}),
-                     {0, 2, 1, 3});
+    const auto input = [&](const Value& from, Precision precision = Precision::kInt8) {
+      return LinearInput(from, int8_ ? precision : Precision::kFloat);
     };
+    const auto heads = [&](const LinearInput& from, const char* role, const std::vector<float>& scale = {}) {
+      return Permute(
+          Reshape(Linear(from, prefix + "attention.attention." + role, scale), {1, -1, kHeads, kHead}),
+          {0, 2, 1, 3});
+    };
+    const Value normal = Norm(x, prefix + "norm1");
+    const LinearInput all = input(normal);
     const Value queries =
-        heads(first_only ? Tokens(normal, 0, 1) : normal, "query", {1 / std::sqrt(float{kHead})});
+        heads(first_only ? input(Tokens(normal, 0, 1)) : all, "query", {1 / std::sqrt(float{kHead})});
     const Value attention =
-        Op<op::v8::Softmax>(Op<op::v0::MatMul>(queries, heads(normal, "key"), false, true), -1);
-    const Value mixed =
-        Reshape(Permute(Op<op::v0::MatMul>(attention, heads(normal, "value")), {0, 2, 1, 3}), {0, 0, -1});
-    const Value sum = Op<op::v1::Add>(
-        Linear(mixed, prefix + "attention.output.dense", weights_[prefix + "layer_scale1.lambda1"].values),
-        first_only ? Tokens(x, 0, 1) : x);
-    const Value hidden = Op<op::v7::Gelu>(Linear(Norm(sum, prefix + "norm2"), prefix + "mlp.fc1"));
-    return Op<op::v1::Add>(
-        Linear(hidden, prefix + "mlp.fc2", weights_[prefix + "layer_scale2.lambda1"].values), sum);
+        Op<op::v8::Softmax>(Op<op::v0::MatMul>(queries, heads(all, "key"), false, true), -1);
+    const Value mixed = Reshape(Permute(Op<op::v0::MatMul>(attention, heads(all, "value")), {0, 2, 1, 3}),
+                                {-1, kHeads * kHead});
+    const Value sum = Op<op::v1::Add>(Linear(input(mixed), prefix + "attention.output.dense",
+                                             weights_[prefix + "layer_scale1.lambda1"].values),
+                                      first_only ? Tokens(x, 0, 1) : x);
+    const Value hidden = Op<op::v7::Gelu>(Linear(input(Norm(sum, prefix + "norm2")), prefix + "mlp.fc1"));
+    return Op<op::v1::Add>(Linear(input(hidden, Precision::kInt8AfterGelu), prefix + "mlp.fc2",
+                                  weights_[prefix + "layer_scale2.lambda1"].values),
+                           sum);
   }
 
   Value Norm(const Value& x, const std::string& name) const {
-    const Value normal = Op<op::v6::MVN>(x, Integers({2}), true, 1e-6F, op::MVNEpsMode::INSIDE_SQRT);
+    const Value normal = Op<op::v6::MVN>(x, Integers({1}), true, 1e-6F, op::MVNEpsMode::INSIDE_SQRT);
     return Op<op::v1::Add>(Op<op::v1::Multiply>(normal, weights_[name + ".weight"].AsConstant()),
                            weights_[name + ".bias"].AsConstant());
   }
@@ -115,7 +124,7 @@ class Builder {
   static std::string Prefix(int layer) { return "encoder.layer." + std::to_string(layer) + "."; }
 
   // `scale`, one factor or one for each output, is folded into the weights.
-  Value Linear(const Value& x, const std::string& name, const std::vector<float>& scale = {}) const {
+  Value Linear(const LinearInput& x, const std::string& name, const std::vector<float>& scale = {}) const {
     Tensor weight = weights_[name + ".weight"];
     Tensor bias = weights_[name + ".bias"];
     weight.shape = {bias.values.size(), weight.values.size() / bias.values.size()};
@@ -123,10 +132,11 @@ class Builder {
       weight.ScaleRows(scale);
       bias.ScaleRows(scale);
     }
-    return Op<op::v1::Add>(Op<op::v0::MatMul>(x, weight.AsConstant(), false, true), bias.AsConstant());
+    return x.Apply(weight, bias);
   }
 
   Weights weights_;
+  bool int8_;
 };
 
 }  // namespace

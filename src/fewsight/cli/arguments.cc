@@ -143,7 +143,7 @@ class Grammar {
     list("--std", network.deviation, "R,G,B", "Likewise")->check(NumberFrom(1e-6, 1e3, "a number above 0"));
     command
         .add_flag("--float32", network.float32,
-                  "Run networks in full precision, also where the CPU has bfloat16")
+                  "Run networks in full precision, also where the CPU has faster ones")
         ->group(group);
   }
 

@@ -29,11 +29,11 @@ std::unique_ptr<Extractor> MakeOwn(const std::string& kind, ImageShape shape) {
   return kind == "hog" ? MakeHog(shape) : nullptr;
 }
 
-std::unique_ptr<Extractor> Choose(const std::string& name, ImageShape shape, ImageShape median,
-                                  const NetworkOptions& options, Progress& progress) {
+std::unique_ptr<Extractor> Choose(const std::string& name, ImageShape shape, const NetworkOptions& options,
+                                  Progress& progress) {
   if (Extension(name) == ".fewsight") return MakeTransfer(LoadModel(name));
   if (auto own = MakeOwn(Lower(name), shape)) return own;
-  if (auto network = ChooseNetwork(name, options, median, progress)) return network;
+  if (auto network = ChooseNetwork(name, options, progress)) return network;
   throw InputError(
       "--features: there are no features {}. Choose from dinov2-small, resnet-50, builtin, pixels, hog, "
       "FILE.onnx and MODEL.fewsight.",
@@ -123,7 +123,8 @@ std::string Recipe::Fingerprint() const {
   ModelArrays arrays;
   nlohmann::json saved = SaveRecipe(*this, arrays);
   saved.erase("name");
-  std::string text = saved.dump() + (slow() && CpuHasBf16() ? "bf16" : "");
+  std::string text = saved.dump();
+  if (slow()) text += fmt::format("bf16 {} int8 {}", FastPrecisions().bf16, FastPrecisions().int8);
   for (const auto& [array_name, array] : arrays.by_name) text += NpyValues(array);
   return Sha256(text);
 }
@@ -139,11 +140,10 @@ Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options, Pr
   for (const std::string& typed : names) {
     const std::string name(Trim(typed));
     const bool builtin = Lower(name) == "builtin";
-    recipe.extractors.push_back(
-        Choose(builtin ? "gradients" : name, shape, median, options.network, progress));
+    recipe.extractors.push_back(Choose(builtin ? "gradients" : name, shape, options.network, progress));
     if (builtin && shape.channels == 3) recipe.extractors.push_back(MakePatches(shape));
-    recipe.name +=
-        std::string(recipe.name.empty() ? "" : ",") + EscapeBytes((Path(name) / "").parent_path().filename().string());
+    recipe.name += std::string(recipe.name.empty() ? "" : ",") +
+                   EscapeBytes((Path(name) / "").parent_path().filename().string());
   }
   const NetworkOptions& network = options.network;
   if (!recipe.slow() && (network.input_size || !network.mean.empty() || !network.deviation.empty())) {

@@ -27,6 +27,7 @@ struct FewsightNetworkSpec {
   const char* onnx_path;
   int side;    /* Of the input, unless an ONNX file fixes its own. */
   int bf16;    /* Whether to compute in bfloat16 instead of float32. */
+  int int8;    /* Whether the products of dinov2 are in 8-bit integers. */
   int threads; /* That will call `run` at once. */
 };
 

@@ -38,12 +38,13 @@ std::string LastLine(std::string_view text) {
 
 }  // namespace
 
-bool CpuHasBf16() {
+CpuPrecisions FastPrecisions() {
 #if defined(__x86_64__)
-  // This variable makes OpenVINO act as on an older CPU.
-  return __builtin_cpu_supports("avx512bf16") != 0 && !Variable("ONEDNN_MAX_CPU_ISA");
+  if (Variable("ONEDNN_MAX_CPU_ISA")) return {};  // It makes OpenVINO act as on an older CPU.
+  return {.bf16 = __builtin_cpu_supports("avx512bf16") != 0,
+          .int8 = __builtin_cpu_supports("avx512vnni") != 0 || __builtin_cpu_supports("avxvnni") != 0};
 #else
-  return false;
+  return {};
 #endif
 }
 

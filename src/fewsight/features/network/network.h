@@ -10,8 +10,12 @@
 
 namespace fewsight {
 
-// Whether this CPU has instructions for bfloat16.
-bool CpuHasBf16();
+// The reduced precisions for which this CPU has instructions.
+struct CpuPrecisions {
+  bool bf16 = false;
+  bool int8 = false;
+};
+CpuPrecisions FastPrecisions();
 
 class Network {
  public:

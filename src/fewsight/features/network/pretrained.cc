@@ -10,7 +10,6 @@
 #include "fewsight/features/cache.h"
 #include "fewsight/features/network/network.h"
 #include "fewsight/io/digest.h"
-#include "fewsight/io/environment.h"
 #include "fewsight/io/hub.h"
 #include "fewsight/io/text.h"
 
@@ -22,6 +21,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view kDinov2 = "dinov2-small";
 constexpr std::string_view kResnet = "resnet-50";
 constexpr int kDinov2Patch = 14;
+constexpr int kUsualInput = 224;  // 168 is 1.8 times as fast, but costs from 1 to 5 points on hard classes.
 constexpr int kLargestInput = 2048;
 constexpr std::string_view kResnetRevision = "34c2154c194f829b11125337b98c8f5f9965ff19";
 constexpr HubFile kDinov2Weights = {
@@ -106,7 +106,8 @@ class Pretrained : public FixedSizeExtractor {
                       : choice.output == "probabilities" ? kFewsightProbabilities
                                                          : kFewsightPooled,
             .side = choice.width,
-            .bf16 = !choice.float32 && CpuHasBf16() ? 1 : 0};
+            .bf16 = !choice.float32 && FastPrecisions().bf16 ? 1 : 0,
+            .int8 = !choice.float32 && FastPrecisions().int8 ? 1 : 0};
   }
 
   Index size() const override { return choice_.size; }
@@ -183,7 +184,7 @@ std::unique_ptr<Extractor> ChooseOnnx(const Path& path, const NetworkOptions& op
 
   Choice choice{.kind = "onnx",
                 .file = EscapeBytes(path.filename().string()),
-                .width = options.input_size.value_or(224),
+                .width = options.input_size.value_or(kUsualInput),
                 .float32 = true};
   choice.mean = PerChannel(options.mean, choice.mean, "--mean");
   choice.deviation = PerChannel(options.deviation, choice.deviation, "--std");
@@ -214,16 +215,10 @@ std::string_view RememberFolder(const Path& folder) {
   return kResnet;
 }
 
-int UsualSide(std::string_view kind, ImageShape images) {
-  if (kind == kResnet) return 224;
-  if (const auto side = Variable("SIDE")) return std::stoi(*side);
-  return std::max(images.width, images.height) <= 64 ? 126 : 168;
-}
-
 }  // namespace
 
 std::unique_ptr<Extractor> ChooseNetwork(const std::string& name, const NetworkOptions& options,
-                                         ImageShape images, Progress& progress) {
+                                         Progress& progress) {
   if (Extension(name) == ".onnx") return ChooseOnnx(name, options, progress);
   Choice choice{.float32 = options.float32};
   std::string base = name;
@@ -243,7 +238,7 @@ std::unique_ptr<Extractor> ChooseNetwork(const std::string& name, const NetworkO
     throw InputError("--mean and --std are for an ONNX file; {} has its own. Leave them out.", choice.kind);
 
   choice.sha256 = (dinov2 ? kDinov2Weights : kResnetWeights).sha256;
-  choice.width = choice.height = options.input_size.value_or(UsualSide(choice.kind, images));
+  choice.width = choice.height = options.input_size.value_or(kUsualInput);
   if (dinov2 && choice.width % kDinov2Patch != 0) {
     throw InputError("--input-size: {} needs a multiple of {}, such as {}.", kDinov2, kDinov2Patch,
                      RoundUp(choice.width, kDinov2Patch));

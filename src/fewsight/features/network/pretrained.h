@@ -17,14 +17,14 @@ struct NetworkOptions {
   // For an ONNX file, on pixels from 0 to 1: one value, or one for each channel. Empty for ImageNet's.
   std::vector<float> mean;
   std::vector<float> deviation;
-  bool float32 = false;  // Otherwise the published networks use bfloat16 where the CPU has it.
+  bool float32 = false;  // Otherwise the published networks use bfloat16 and int8 where the CPU has them.
 };
 
 // `name` is dinov2-small or resnet-50, a folder with the publisher's files of either, or FILE.onnx; after it
 // may come ":patches" for the first and ":probabilities" for the second. Null if it is none of these.
-// `images` is the usual size of what it will describe.
+//
 std::unique_ptr<Extractor> ChooseNetwork(const std::string& name, const NetworkOptions& options,
-                                         ImageShape images, Progress& progress);
+                                         Progress& progress);
 
 // From what its Save returned.
 std::unique_ptr<Extractor> LoadNetwork(const nlohmann::json& saved);

@@ -1,0 +1,201 @@
+"""Pretrained networks: the real ones, their download, and a user's own."""
+
+import http.server
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper
+from PIL import Image
+from support import HF_HOME, PROGRAM, SAMPLES, answers, fashion, is_right, pattern, stripes, write_album
+
+REFERENCE = np.load(Path(__file__).parent / "data/transformers.npz")
+
+
+def cosine(a, b):
+    return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
+
+
+@pytest.fixture
+def photo(tmp_path):
+    Image.fromarray(pattern(100)).save(tmp_path / "photo.png")
+    return tmp_path / "photo.png"
+
+
+@pytest.fixture
+def weights(cli, photo):
+    """The publisher's file, fetched if this machine lacks it."""
+    cli.matrix(photo, "--no-cache")
+    hub = Path(cli.environment.pop("HF_HUB_CACHE", HF_HOME / "hub"))
+    cli.environment["HF_HOME"] = str(cli.folder / "hf")
+    return next(hub.glob("models--facebook--dinov2-small/snapshots/ed25f3a*/model.safetensors"))
+
+
+@contextmanager
+def mirror(cli, content):
+    """Serves `content` behind a redirect, as the hub does. Yields the paths that were asked for."""
+    asked = []
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            body = content if self.path == "/blob" else b""
+            self.send_response(404 if content is None else 200 if body else 302)
+            self.send_header("Location", "/blob")
+            self.send_header("Content-Length", len(body))
+            self.end_headers()
+            self.wfile.write(body)
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        cli.environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}/", "no_proxy": "127.0.0.1"}
+        try:
+            yield asked
+        finally:
+            server.shutdown()
+
+
+@pytest.mark.parametrize("case", REFERENCE.files)
+def test_vectors_match_transformers(cli, case):
+    name, side = case.split()
+    arguments = (cli.array(pattern(int(side))[None]), "--features", name, "--input-size", side)
+    exact = cli.matrix(*arguments, "--float32")[0]
+    assert cosine(exact, REFERENCE[case]) > 0.99999
+    assert np.linalg.norm(exact) == pytest.approx(np.linalg.norm(REFERENCE[case]), rel=1e-3)
+    assert cosine(cli.matrix(*arguments)[0], REFERENCE[case]) > 0.98
+
+
+def test_photos_get_the_network_and_its_model_works_on_a_cpu_without_bfloat16(cli, tmp_path):
+    rng = np.random.default_rng(0)
+    for name in ("baboon", "building", "fruits"):
+        source = Image.open(SAMPLES / f"{name}.jpg")
+        for i, (x, y) in enumerate(rng.integers(0, 150, (8, 2))):
+            (folder := tmp_path / ("seen" if i < 5 else "new")).mkdir(exist_ok=True)
+            source.crop((x, y, x + 300, y + 300)).save(folder / f"{name}{i}.jpg")
+    labels = cli.table("id,label", [(f"{name}0.jpg", name) for name in ("baboon", "building", "fruits")])
+    out = cli.job("classify", tmp_path / "seen", "--labels", labels)
+    assert is_right(answers(out)) and cli.json("info", out)["features"] == "dinov2-small"
+    assert np.array_equal(*(cli.matrix(tmp_path / "new", "--no-cache", "--threads", n) for n in (1, 2)))
+    cli.environment["ONEDNN_MAX_CPU_ISA"] = "AVX2"
+    assert is_right(answers(cli.job("apply", out, tmp_path / "new")))
+
+
+def test_the_edges_of_a_photo_are_seen(cli):
+    wide = np.full((2, 100, 400, 3), 128, np.uint8)
+    wide[1, 20:80, :60] = pattern(60)
+    assert cosine(*cli.matrix(cli.array(wide), "--features", "dinov2-small")) < 0.8
+
+
+def test_weights_are_downloaded_once_and_again_if_damaged(cli, weights, photo):
+    with mirror(cli, weights.read_bytes()) as asked:
+        first = cli.matrix(photo, "--no-cache")
+        cli.matrix(photo, "--no-cache")
+        assert len(asked) == 2 and asked[0].startswith("/facebook/dinov2-small/resolve/ed25f3a")
+        (copy,) = (cli.folder / "hf").rglob("model.safetensors*")
+        copy.write_bytes(b"damaged")
+        assert np.array_equal(cli.matrix(photo, "--no-cache"), first) and len(asked) == 4
+
+
+@pytest.mark.parametrize("content", [None, b"<html>Please sign in</html>"])
+def test_a_failed_download_names_the_way_out_and_leaves_nothing(cli, weights, photo, content):
+    with mirror(cli, content):
+        cli.refuses("features", photo, naming="--features builtin", status=1)
+    cli.refuses("features", photo, naming="--features builtin", status=1)  # Now nobody listens.
+    assert not [path for path in (cli.folder / "hf").rglob("*") if path.is_file()]
+
+
+def test_offline_a_local_folder_serves(cli, weights, album, labels, tmp_path):
+    cli.environment["HF_HUB_OFFLINE"] = "1"
+    cli.refuses("features", album, naming="HF_HUB_OFFLINE")
+    (tmp_path / "local").mkdir()
+    (tmp_path / "local/model.safetensors").symlink_to(weights)
+    out = cli.job("classify", album, "--labels", labels, "--features", tmp_path / "local")
+    assert answers(cli.job("apply", out, album, "--no-cache")) == answers(out)
+    (tmp_path / "local/model.safetensors").unlink()
+    (tmp_path / "local/model.safetensors").write_text("something else")
+    cli.refuses("features", album, "--features", tmp_path / "local", naming="not the publisher's file")
+
+
+def write_identity(path, shape, kind=TensorProto.FLOAT):
+    ends = [[helper.make_tensor_value_info(name, kind, shape)] for name in "xy"]
+    graph = helper.make_graph([helper.make_node("Identity", ["x"], ["y"])], "identity", *ends)
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path)
+    return path
+
+
+@pytest.mark.parametrize("shape", [["n", 3, "h", "w"], [1, 20, 20, 3]])
+def test_an_onnx_file_gets_its_size_and_normalisation(cli, tmp_path, shape):
+    network = write_identity(tmp_path / "own.onnx", shape)
+    options = ("--features", network, "--input-size", 20, "--mean", "0.1,0.2,0.3", "--std", "0.5")
+    expected = (pattern(20).mean(axis=(0, 1)) / 255 - [0.1, 0.2, 0.3]) / 0.5
+    assert np.allclose(cli.matrix(cli.array(pattern(20)[None]), *options)[0], expected, atol=1e-5)
+
+
+def test_a_model_finds_its_onnx_file_by_hash(cli, album, labels, tmp_path):
+    network = write_identity(tmp_path / "own.onnx", ["n", 3, "h", "w"])
+    out = cli.job("classify", album, "--labels", labels, "--features", f"{network},hog")
+    assert str(tmp_path).encode() not in (out / "model.fewsight").read_bytes()
+    expected = answers(cli.job("apply", out, album, "--no-cache"))
+    moved = shutil.move(network, tmp_path / "moved.onnx")
+    write_identity(network, [1, 3, 8, 8])
+    cli.refuses("apply", out, album, "--no-cache", naming='needs the network "own.onnx"')
+    assert answers(cli.job("apply", out, album, "--no-cache", "--features", moved)) == expected
+
+
+def test_wrong_onnx_files_are_told_by_what_they_are(cli, photo, tmp_path):
+    path = tmp_path / "bad.onnx"
+    for content, naming in (
+        ("version https://git-lfs.github.com", "LFS"),
+        ("<!doctype", "web page"),
+        ("x" * 99, "ONNX"),
+    ):
+        path.write_text(content)
+        cli.refuses("features", photo, "--features", path, naming=naming)
+    cli.refuses("features", photo, "--features", write_identity(path, [1, 9], TensorProto.INT64), naming="its input is")
+    cli.refuses("features", photo, "--features", write_identity(path, [1, 3, 8, 8]), "--input-size", 20, naming="8 x 8")
+
+
+def test_parts_are_the_crops_of_the_thesis(cli):
+    image = pattern(64)
+    corners = [(0, 0), (0, 1), (1, 0), (1, 1)]
+    boxes = [(0, 0, 64), (16, 16, 32), *((32 * y, 32 * x, 32) for y, x in corners)]
+    boxes += [(24, 24, 16), *((16 + 16 * y, 16 + 16 * x, 16) for y, x in corners)]
+    parts = cli.matrix(cli.array(image[None]), "--features", "pixels", "--parts", 11).reshape(11, 3, 64, 64)
+    for part, (y, x, side) in zip(parts, boxes, strict=True):
+        expected = Image.fromarray(image[y : y + side, x : x + side]).resize((64, 64), Image.BICUBIC)
+        assert np.abs(part.transpose(1, 2, 0) - np.asarray(expected) / 255).mean() < 0.005
+
+
+def test_an_earlier_model_is_features_and_travels_inside_the_new_one(cli, album, labels, tmp_path):
+    earlier = cli.job("classify", album, "--labels", labels, "--features", "hog") / "model.fewsight"
+    new = write_album(tmp_path / "new", range(50, 55))
+    probabilities = cli.features(new, "--features", earlier)
+    assert probabilities["across50.jpg"][0] > 0.7 > 0.3 > probabilities["down50.jpg"][0]
+    given = cli.table("id,label", [("across50.jpg", "across"), ("down50.jpg", "down")])
+    out = cli.job("classify", new, "--labels", given, "--features", earlier, "--parts", 6)
+    earlier.unlink()
+    stripes("down", 77).save(tmp_path / "down77.jpg")
+    assert is_right(answers(cli.job("apply", out, tmp_path / "down77.jpg")))
+
+
+def test_the_example_builds_the_three_pools(cli, tmp_path):
+    images, truth = fashion(600)
+    rows = {c: np.flatnonzero(truth == c) for c in (1, 7)}
+    for folder, some in (("other", slice(10)), ("examples", slice(10, 15)), ("photos", slice(15, 19))):
+        for c in rows:
+            (tmp_path / folder / str(c)).mkdir(parents=True)
+            for row in rows[c][some]:
+                Image.fromarray(images[row]).save(tmp_path / folder / f"{c}/{c}-{row}.png")
+    script = Path(__file__).parent.parent / "examples/feature_pools.py"
+    environment = cli.environment | {"PATH": str(PROGRAM.parent)}
+    subprocess.run(
+        [sys.executable, script, "other", "examples", "photos", "out"], cwd=tmp_path, env=environment, check=True
+    )
+    assert cli.json("info", tmp_path / "out")["dimensions"] == 2 * 5 + 11 * 2 + 6 * 1000
+    assert is_right({name: label for name, label in answers(tmp_path / "out").items() if name.startswith("photos")})
