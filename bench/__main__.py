@@ -7,12 +7,25 @@ from pathlib import Path
 import classify
 import photos
 
-SUITES = {"accuracy": classify.accuracy, "speed": classify.speed, "scale": classify.scale, "photos": photos.speed}
+SUITES = {
+    "accuracy": classify.accuracy,
+    "speed": classify.speed,
+    "scale": classify.scale,
+    "photos": photos.speed,
+    "cache": photos.second_run,
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"of {', '.join(SUITES)}; by default all")
 parser.add_argument("--draws", type=int, default=5, help="of the labels, for each figure")
-parser.add_argument("--matrix", type=Path, action="append", default=[], help="a folder with features.npy and truth.csv")
+parser.add_argument(
+    "--matrix",
+    type=Path,
+    action="append",
+    default=[],
+    help="a folder with features.npy and truth.csv, in the place of Fashion-MNIST",
+)
+parser.add_argument("--peer", action="append", help="only this peer of classify; may be repeated")
 parser.add_argument("--prototype", type=Path, help="a folder with the NumPy prototype: recipe.py and descriptors.py")
 options = parser.parse_args()
 

@@ -29,7 +29,7 @@ def peer(name: str, features: str, source: Path, labels: Path, out: Path) -> Cos
 def peer_names(options: Namespace) -> list[str]:
     if options.prototype:
         os.environ["PYTHONPATH"] = str(options.prototype.resolve())
-    return [name for name in peers.PEERS if name != "prototype" or options.prototype]
+    return options.peer or [name for name in peers.PEERS if name != "prototype" or options.prototype]
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,10 @@ def compare_accuracy(title: str, task: Task, tools: dict[str, Tool], draws: int)
 def accuracy(options: Namespace, scratch: Path) -> None:
     tools: dict[str, Tool] = {"fewsight": ours, "fewsight --method paper": partial(ours, options=("--method", "paper"))}
     tools |= {name: partial(peer, name, "given") for name in peer_names(options)}
-    compare_accuracy(
-        "Fashion-MNIST, 10,000 rows of builtin features", as_matrix(fashion("t10k", scratch)), tools, options.draws
-    )
+    if not options.matrix:
+        compare_accuracy(
+            "Fashion-MNIST, 10,000 rows of builtin features", as_matrix(fashion("t10k", scratch)), tools, options.draws
+        )
     for folder in options.matrix:
         task = Task(folder / "features.npy", np.array(read_column(folder / "truth.csv", "label")), scratch)
         compare_accuracy(folder.name, task, tools, options.draws)

@@ -1,7 +1,7 @@
 """dinov2-small on a folder as its publisher runs it, by one runtime: photo_peers.py RUNTIME FOLDER ONNX OUT.npy
 
 The preprocessing is the publisher's (shorter side 256, centre 224), written leanly: Pillow shrinks JPEGs as it decodes
-them, on a thread for each core. SIDE in the environment sets another size. RUNTIME `export` writes ONNX.
+them, on a thread for each core. RUNTIME `export` writes ONNX.
 """
 
 import os
@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-SIDE = int(os.environ.get("SIDE", 224))
+SIDE = 224
 Runtime = Callable[[np.ndarray], np.ndarray]
 
 

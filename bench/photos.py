@@ -15,17 +15,20 @@ SAMPLES = Path("/usr/share/doc/opencv-doc/examples/data")
 PEERS = Path(__file__).with_name("photo_peers.py")
 
 
-def make_photos(folder: Path, size: tuple[int, int], count: int) -> Path:
-    """Crops of OpenCV's samples with a camera's noise, so that files have a real photo's size. Past 16, they repeat."""
+def make_photos(folder: Path, size: tuple[int, int], count: int, different: int = 16) -> Path:
+    """Crops of OpenCV's samples with a camera's noise, so that files have a real photo's size."""
     folder.mkdir()
     rng = np.random.default_rng(0)
     noise = 3 * rng.standard_normal((size[1], size[0], 1), np.float32)
     for i in range(count):
-        if i >= 16:
-            os.link(folder / f"{i % 16}.jpg", folder / f"{i}.jpg")
+        if i >= different:
+            os.link(folder / f"{i % different}.jpg", folder / f"{i}.jpg")
             continue
         source = Image.open(SAMPLES / f"{('baboon', 'building', 'fruits', 'messi5')[i % 4]}.jpg")
-        pixels = np.asarray(source.crop((8 * i, 4 * i, source.width, source.height)).resize(size)) + noise
+        pixels = (
+            np.asarray(source.crop((*rng.integers(0, 200, 2).tolist(), source.width, source.height)).resize(size))
+            + noise
+        )
         Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(folder / f"{i}.jpg", quality=92)
     return folder
 
@@ -40,16 +43,16 @@ def speed(_: Namespace, scratch: Path) -> None:
     def peer(runtime: str, folder: Path, **variables: str) -> Cost:
         return measure(sys.executable, PEERS, runtime, folder, onnx, out, **variables)
 
-    def at_full_size(folder: Path) -> Cost:
-        return ours(folder, "--input-size", 224)
+    def smaller(folder: Path) -> Cost:
+        return ours(folder, "--input-size", 168)
 
-    def without_bfloat16(folder: Path) -> Cost:
+    def in_float32(folder: Path) -> Cost:
         return ours(folder, "--float32")
 
     tools: dict[str, Callable[[Path], Cost]] = {
         "fewsight": ours,
-        "fewsight --input-size 224": at_full_size,
-        "fewsight --float32": without_bfloat16,
+        "fewsight --input-size 168": smaller,
+        "fewsight --float32": in_float32,
         "fewsight, held to AVX2": partial(ours, ONEDNN_MAX_CPU_ISA="AVX2"),
         "transformers on PyTorch": partial(peer, "float32"),
         "transformers on PyTorch, bfloat16": partial(peer, "bfloat16"),
@@ -70,9 +73,11 @@ def speed(_: Namespace, scratch: Path) -> None:
         )
         print_row(name, *rates, f"{start:.1f}", f"{max(cost.megabytes for cost in costs):.0f}")
 
+
+def second_run(_: Namespace, scratch: Path) -> None:
     print_heading("classify, then again with other labels", ["photos", "first, seconds", "second", "share", "MB"])
-    for size, count in (((640, 480), 1000), ((4000, 3000), 400)):
-        folder = make_photos(scratch / f"again{size[0]}", size, count)
+    for size, count in (((640, 480), 1000), ((4000, 3000), 200)):
+        folder = make_photos(scratch / f"again{size[0]}", size, count, different=count)
         first, second = (
             measure(
                 FEWSIGHT,
