@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -34,7 +35,11 @@ def pytorch(precision: str, onnx: str | None = None) -> Runtime:
     kind = getattr(torch, precision)
     model = AutoModel.from_pretrained("facebook/dinov2-small", dtype=kind).eval().requires_grad_(False)
     if onnx:
-        names = {"input_names": ["x"], "output_names": ["tokens", "pooled"], "dynamic_axes": {"x": {0: "n"}}}
+        names: dict[str, Any] = {
+            "input_names": ["x"],
+            "output_names": ["tokens", "pooled"],
+            "dynamic_axes": {"x": {0: "n"}},
+        }
         torch.onnx.export(model, (torch.zeros(2, 3, SIDE, SIDE),), onnx, dynamo=False, **names)
     return lambda x: model(torch.from_numpy(x).to(kind)).pooler_output.float().numpy()
 

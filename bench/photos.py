@@ -24,11 +24,9 @@ def make_photos(folder: Path, size: tuple[int, int], count: int, different: int 
         if i >= different:
             os.link(folder / f"{i % different}.jpg", folder / f"{i}.jpg")
             continue
+        left, top = rng.integers(0, 200, 2).tolist()
         source = Image.open(SAMPLES / f"{('baboon', 'building', 'fruits', 'messi5')[i % 4]}.jpg")
-        pixels = (
-            np.asarray(source.crop((*rng.integers(0, 200, 2).tolist(), source.width, source.height)).resize(size))
-            + noise
-        )
+        pixels = np.asarray(source.crop((left, top, *source.size)).resize(size)) + noise
         Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(folder / f"{i}.jpg", quality=92)
     return folder
 

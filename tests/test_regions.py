@@ -30,8 +30,10 @@ FORMS = {
             "annotations": [{"image_id": 7, "bbox": [X, Y, W, H]}],
         }
     ),
-    "dlib.xml": f"<dataset><images><image file='a.png'><box left='{X}' top='{Y}' width='{W}' height='{H}'/></image></images></dataset>",
-    "voc/a.xml": f"<annotation><object><bndbox><xmin>{X + 1}.0</xmin><ymin>{Y + 1}</ymin><xmax>{X + W}</xmax><ymax>{Y + H}</ymax></bndbox></object></annotation>",
+    "dlib.xml": f"<dataset><images><image file='a.png'>"
+    f"<box left='{X}' top='{Y}' width='{W}' height='{H}'/></image></images></dataset>",
+    "voc/a.xml": f"<annotation><object><bndbox><xmin>{X + 1}.0</xmin><ymin>{Y + 1}</ymin>"
+    f"<xmax>{X + W}</xmax><ymax>{Y + H}</ymax></bndbox></object></annotation>",
     "yolo/a.txt": f"0 {(X + W / 2) / 200} {(Y + H / 2) / 100} {W / 200} {H / 100}\r\n",
 }
 
@@ -92,6 +94,19 @@ def test_crops_are_suggested_labelled_and_every_photo_is_accounted_for(cli, phot
         }
         assert [(row["id"], row["label"], row["x"]) for row in rows[16:]] == [("a.png", "", "")]
         assert [row["id"] for row in read(folder / "skipped.csv")] == ["0.png"]
+
+
+def test_photos_that_the_detector_did_not_search_never_pass_for_empty(cli, photos, tmp_path):
+    for name in ("b", "empty", "failed", "unlisted"):
+        stripes("down", 0).save(photos / f"{name}.png")
+    images = [{"file": f"{name}.png", "detections": [{"conf": 1, "bbox": [0, 0, 1, 1]}]} for name in "ab"]
+    images += [{"file": "empty.png", "detections": []}, {"file": "failed.png", "failure": "Failure image access"}]
+    (tmp_path / "md.json").write_text(json.dumps({"images": images}))
+    labels = cli.table("id,label", [("a.png", "one"), ("b.png", "two")])
+    out = cli.job("classify", photos, "--labels", labels, "--regions", tmp_path / "md.json", *HOG)
+    assert [row["id"] for row in read(out / "results.csv")] == ["a.png", "b.png", "empty.png"]
+    assert [row["id"] for row in read(out / "skipped.csv")] == ["failed.png", "unlisted.png"]
+    cli.refuses("classify", photos, "--labels", out, *HOG, naming="Give the --regions")
 
 
 def test_bad_boxes(cli, photos, tmp_path):

@@ -77,6 +77,7 @@ def test_a_label_on_a_video_teaches_only_the_shots_that_show_its_subject(cli, al
     by_second = cli.table("id,label,seconds", [(*row, "") for row in given] + [("d.mp4", "title", 1.5)])
     again = cli.job("classify", album, "--labels", by_second, *HOG, "--no-cache")
     assert [row["label"] for row in read(again / "results.csv") if row["seconds"] == "0"] == ["title", "title"]
+    cli.refuses("classify", album, "--labels", by_second, *HOG, "--frames", 1, naming="no frame at 1.5 s")
     truth = cli.table("id,label,seconds", [("a.mp4", "down", 5), ("a.mp4", "down", 0)])
     assert [cli.json("score", again, "--truth", truth)[key] for key in ("right", "scored")] == [1, 2]
 

@@ -68,11 +68,12 @@ struct Executor {
   }
 
   void NoteAnswers(const Run& run) const {
+    const Index guesses =
+        std::ranges::count_if(run.results, [](const Answer& a) { return !a.guess.empty(); });
     const Index sure = std::ranges::count_if(
-        run.results, [](const Answer& a) { return !a.label.empty() && a.confidence >= kConfident; });
-    progress.Note(fmt::format("Classified {} items, {}% with confidence 0.9 or more. See {} and {}.",
-                              run.results.size(), 100 * sure / std::ssize(run.results), InOut("results.csv"),
-                              InOut("report.html")));
+        run.results, [](const Answer& a) { return !a.guess.empty() && a.confidence >= kConfident; });
+    progress.Note(fmt::format("Gave {} answers, {} of them with confidence 0.9 or more. See {} and {}.",
+                              guesses, sure, InOut("results.csv"), InOut("report.html")));
   }
 };
 

@@ -69,13 +69,15 @@ std::string FormatModelInfo(const Model& model, bool as_json) {
                      {"features", model.recipe ? model.recipe->name : "matrix"},
                      {"dimensions", model.classifier.features()},
                      {"items", model.items},
-                     {"labels", model.labels}};
+                     {"labels", model.labels},
+                     {"crops", model.crops}};
   if (as_json) return info.dump(2) + "\n";
   return fmt::format(
-      "A classifier, learnt by the {} method from {} labels and {} items.\nFeatures: {}, {} "
+      "A classifier, learnt by the {} method from {} labels and {} {}.\nFeatures: {}, {} "
       "numbers.\nClasses ({}): {}\n",
-      model.method, model.labels, model.items, info["features"].get<std::string>(),
-      model.classifier.features(), model.classes.size(), fmt::join(model.classes, ", "));
+      model.method, model.labels, model.items, model.crops ? "crops" : "items",
+      info["features"].get<std::string>(), model.classifier.features(), model.classes.size(),
+      fmt::join(model.classes, ", "));
 }
 
 }  // namespace fewsight

@@ -58,7 +58,8 @@ Model LoadModel(const nlohmann::json& manifest, const ModelArrays& arrays) {
               .classes = manifest.at("classes"),
               .items = manifest.at("items"),
               .labels = manifest.at("labels"),
-              .columns = manifest.value("columns", std::vector<std::string>())};
+              .columns = manifest.value("columns", std::vector<std::string>()),
+              .crops = manifest.at("crops")};
   const Index classes = std::ssize(model.classes);
   model.classifier.scorer = LoadScorer(manifest.at("scorer"), arrays, classes);
   const Matrix& curves = arrays.Get("confidence", classes, 2);
@@ -73,11 +74,8 @@ Model LoadModel(const nlohmann::json& manifest, const ModelArrays& arrays) {
 }
 
 nlohmann::json SaveModel(const Model& model, ModelArrays& arrays) {
-  nlohmann::json manifest = {{"kind", "classifier"},
-                             {"method", model.method},
-                             {"classes", model.classes},
-                             {"items", model.items},
-                             {"labels", model.labels}};
+  nlohmann::json manifest = {{"kind", "classifier"}, {"method", model.method}, {"classes", model.classes},
+                             {"items", model.items}, {"labels", model.labels}, {"crops", model.crops}};
   manifest["scorer"] =
       std::visit([&](const auto& scorer) { return SaveScorer(scorer, arrays); }, model.classifier.scorer);
   std::vector<float> curves;

@@ -19,6 +19,7 @@ struct Model {
   std::optional<Recipe> recipe;      // Absent if it was learnt on a matrix.
   std::vector<std::string> columns;  // That matrix's, if it named them.
   Classifier classifier;
+  bool crops = false;  // Whether it was learnt on regions.
 };
 
 std::string EncodeModel(const Model& model);

@@ -31,8 +31,10 @@ std::unique_ptr<Extractor> MakeOwn(const std::string& kind, ImageShape shape) {
 
 std::unique_ptr<Extractor> Choose(const std::string& name, ImageShape shape, const NetworkOptions& options,
                                   Progress& progress) {
-  if (Extension(name) == ".fewsight") return MakeTransfer(LoadModel(name));
   if (auto own = MakeOwn(Lower(name), shape)) return own;
+  if (Extension(name) == ".fewsight" ||
+      (!IsPublishedNetwork(name) && std::filesystem::exists(Path(name) / "model.fewsight")))
+    return MakeTransfer(LoadModel(name));
   if (auto network = ChooseNetwork(name, options, progress)) return network;
   throw InputError(
       "--features: there are no features {}. Choose from dinov2-small, resnet-50, builtin, pixels, hog, "

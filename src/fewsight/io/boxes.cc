@@ -21,7 +21,8 @@ Box FromCorners(double x0, double y0, double x1, double y1) {
 
 double Coordinate(std::string_view text, const std::string& place) {
   const double value = ParseTypedNumber(Trim(text)).value_or(NAN);
-  if (!std::isfinite(value)) throw InputError("{}: {} is not a number. Correct it.", place, Quote(text));
+  if (!std::isfinite(value))
+    throw InputError("{}: {} is not a number. Write pixels or seconds like 12.5.", place, Quote(text));
   return value;
 }
 
@@ -43,11 +44,13 @@ Box BoxOf(const json& entry) {
   return {bbox.at(0), bbox.at(1), bbox.at(2), bbox.at(3)};
 }
 
-void ReadJson(const InputFile& file, Annotations& out) {
+void ReadJson(const InputFile& file, Boxes& boxes) {
+  Annotations& out = boxes.annotations;
   constexpr double kLeastConfidence = 0.2;
   try {
     const json root = json::parse(ReadText(file));
     const bool coco = root.contains("annotations");
+    if (!coco) boxes.searched.emplace();
     std::map<json, const json*> images;
     for (const json& image : root.at("images")) {
       if (coco) {
@@ -55,6 +58,7 @@ void ReadJson(const InputFile& file, Annotations& out) {
         continue;
       }
       const std::string id = image.at("file");
+      if (image.value("detections", json()).is_array()) boxes.searched->push_back(id);
       for (const json& detection : image.value("detections", json())) {  // Null for an image that failed.
         if (detection.value("conf", 1.0) >= kLeastConfidence)
           out.push_back({id, fmt::format("{}, image {}", file.name(), Quote(id)), BoxOf(detection), true});
@@ -142,12 +146,13 @@ void ReadFolder(const Path& folder, Annotations& out) {
 
 }  // namespace
 
-std::vector<Annotation> ReadBoxes(const Path& path) {
-  Annotations annotations;
+Boxes ReadBoxes(const Path& path) {
+  Boxes boxes;
+  Annotations& annotations = boxes.annotations;
   if (std::filesystem::is_directory(path)) {
     ReadFolder(path, annotations);
   } else if (Extension(path) == ".json") {
-    ReadJson(InputFile(path), annotations);
+    ReadJson(InputFile(path), boxes);
   } else if (Extension(path) == ".xml") {
     ReadXml(InputFile(path), path.stem().string(), annotations);
   } else {
@@ -155,7 +160,7 @@ std::vector<Annotation> ReadBoxes(const Path& path) {
   }
   if (annotations.empty())
     throw InputError("{}: holds no boxes. Give a file with some, or leave out --regions.", path.string());
-  return annotations;
+  return boxes;
 }
 
 WhereColumns::WhereColumns(const Table& table) : table_(table), seconds_(table.Find("seconds")) {

@@ -19,9 +19,15 @@ struct Annotation {
   ImageShape stated_size;  // Of the image, if the file says.
 };
 
+struct Boxes {
+  std::vector<Annotation> annotations;
+  // The images that were searched with success, if the format lists them all, as MegaDetector's does.
+  std::optional<std::vector<std::string>> searched;
+};
+
 // From our table or a corner CSV, MegaDetector JSON (from confidence 0.2), COCO JSON, dlib XML, or a folder
 // of Pascal VOC XML or YOLO text files.
-std::vector<Annotation> ReadBoxes(const Path& path);
+Boxes ReadBoxes(const Path& path);
 
 // Reads the columns of a table that say where in an item a row is.
 class WhereColumns {

@@ -58,7 +58,14 @@ void ArrangeColumns(const Model& model, Collection& collection) {
 Run Apply(const ApplyOptions& options, Progress& progress) {
   const Model model = LoadModel(options.model);
   for (const Path& network : options.networks) {
-    if (std::filesystem::exists(network)) RememberNetwork(network);
+    if (std::filesystem::exists(network)) {
+      RememberNetwork(network);
+    } else if (!model.recipe || model.recipe->name.find(network.string()) == std::string::npos) {
+      throw InputError(
+          "--features {}: there is no such file, and a model keeps the features that it was learnt on. To "
+          "change them, run classify again.",
+          network.string());
+    }
   }
   Collection collection = OpenCollection(options.input.path, progress);
   const bool images = collection.has_images();
@@ -66,6 +73,9 @@ Run Apply(const ApplyOptions& options, Progress& progress) {
     throw InputError(
         "{}: was learnt on a matrix, and {} holds images. Give it a matrix with the same {} features.",
         options.model.string(), options.input.path.string(), model.classifier.features());
+  }
+  if (images && model.crops && options.input.regions.empty()) {
+    progress.Note("The model was learnt on crops. Unless these images are crops too, give --regions.");
   }
   if (!images) ArrangeColumns(model, collection);
   if (!images && model.recipe)

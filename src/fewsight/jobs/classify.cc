@@ -129,9 +129,14 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
   } else if (options.sparse) {
     run.tables["signs.csv"] = FormatSigns({classes, std::move(learnt.chosen)}, columns);
   }
-  run.model = {run.options["method"],  classes,      features.rows(),
-               examples.size(),        items.recipe, items.collection.columns,
-               std::move(learnt.model)};
+  run.model = {run.options["method"],
+               classes,
+               features.rows(),
+               examples.size(),
+               items.recipe,
+               items.collection.columns,
+               std::move(learnt.model),
+               !options.input.regions.empty()};
   return run;
 }
 

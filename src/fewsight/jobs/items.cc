@@ -21,11 +21,14 @@ Items Describe(Collection opened, const Source& source, const Choose& choose, Pr
   Descriptions& rows = items.rows;
   const std::vector<Index> groups =
       source.groups.empty() ? std::vector<Index>() : ReadGroups(source.groups, collection);
-  if (!source.regions.empty()) items.pieces.regions = ReadRegions(source.regions, collection, progress);
+  PlacedBoxes boxes =
+      source.regions.empty() ? PlacedBoxes() : ReadRegions(source.regions, collection, progress);
+  items.pieces.regions = std::move(boxes.regions);
 
   if (collection.has_images()) {
     items.recipe = choose(collection.images, *items.cache);
     rows = Describer{collection.images, *items.recipe, items.pieces, *items.cache}.DescribeAll(progress);
+    rows.failures.merge(boxes.unsearched);
     for (const auto& [item, reason] : rows.failures)
       collection.skipped.push_back({items.IdOfItem(item), reason});
   } else {
@@ -62,6 +65,8 @@ Subject Items::AsSubject(const std::string& method) const {
                   .rows = features().rows(),
                   .skipped = std::ssize(collection.skipped)};
   subject.name = [this](Index row) {
+    if (const std::optional<Box> box = where(row).box)
+      return fmt::format("{} at {:.0f},{:.0f}", Id(row), box->x, box->y);
     return where(row).seconds ? fmt::format("{} at {:g} s", Id(row), *where(row).seconds) : Id(row);
   };
   if (recipe) {

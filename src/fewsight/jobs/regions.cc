@@ -37,12 +37,27 @@ std::optional<Region> PlaceOnImage(const Annotation& annotation, const ImageHead
   return Region{pixels, inside};
 }
 
+std::map<Index, std::string> FindUnsearched(const Boxes& boxes, const IdIndex& index, Index items) {
+  std::map<Index, std::string> unsearched;
+  if (!boxes.searched) return unsearched;
+  std::vector<bool> searched(items);
+  for (const std::string& id : *boxes.searched) {
+    for (const Index item : index.Matches(id)) searched[item] = true;
+  }
+  for (Index item = 0; item < items; ++item) {
+    if (!searched[item])
+      unsearched.emplace(item, "the detector failed on it or never saw it; run the detector on it");
+  }
+  return unsearched;
+}
+
 }  // namespace
 
-std::vector<std::vector<Region>> ReadRegions(const Path& boxes, Collection& collection, Progress& progress) {
+PlacedBoxes ReadRegions(const Path& boxes, Collection& collection, Progress& progress) {
   if (!collection.has_images())
     throw InputError("{}: is a matrix, which has no regions. Leave out --regions.", collection.path.string());
-  const std::vector<Annotation> annotations = ReadBoxes(boxes);
+  const Boxes read = ReadBoxes(boxes);
+  const std::vector<Annotation>& annotations = read.annotations;
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   std::vector<std::vector<const Annotation*>> of_item(collection.size());
   std::vector<const Annotation*> elsewhere;
@@ -90,7 +105,7 @@ std::vector<std::vector<Region>> ReadRegions(const Path& boxes, Collection& coll
     progress.Note(fmt::format(
         "{} boxes were drawn on photos before their EXIF rotation, and are turned with them.", turned));
   collection.skipped.insert(collection.skipped.end(), bad.begin(), bad.end());
-  return regions;
+  return {std::move(regions), FindUnsearched(read, index, collection.size())};
 }
 
 }  // namespace fewsight

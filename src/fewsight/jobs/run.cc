@@ -53,6 +53,7 @@ std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string>
   std::vector<Answer> answers;
   answers.reserve(items.listed);
   for (Index item = 0, row = 0; item < items.collection.size(); ++item) {
+    if (items.rows.failures.contains(item)) continue;
     const std::string& id = items.collection.ids[item];
     if (item < std::ssize(items.pieces.regions) && items.pieces.regions[item].empty())
       answers.push_back({.id = id});

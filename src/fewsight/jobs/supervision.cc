@@ -1,6 +1,9 @@
 #include "fewsight/jobs/supervision.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/limits.h"
@@ -15,7 +18,21 @@ std::vector<Index> RowsOf(const Items& items, const ItemLabel& given) {
   std::vector<Where> pieces;
   const Index first = range.begin() - item_of_row.begin();
   for (Index row = first; row < first + std::ssize(range); ++row) pieces.push_back(items.where(row));
-  std::vector<Index> rows = PiecesMeant(given.label, pieces);
+  const Label& label = given.label;
+  if (label.where.box && items.pieces.regions.empty()) {
+    throw InputError(
+        "{}: labels a box, but whole items are being classified. Give the --regions that it was labelled "
+        "with.",
+        label.place);
+  }
+  std::vector<Index> rows = PiecesMeant(label, pieces);
+  // Another frame may lie beyond a cut.
+  if (items.pieces.frame_rate && label.where.seconds && rows.size() == 1 &&
+      std::abs(pieces[rows[0]].seconds.value_or(*label.where.seconds) - *label.where.seconds) > 0.05) {
+    throw InputError(
+        "{}: --frames {} gives no frame at {} s. Label the time of a frame, or leave out --frames.",
+        label.place, *items.pieces.frame_rate, *label.where.seconds);
+  }
   for (Index& row : rows) row += first;
   return rows;
 }
@@ -59,9 +76,8 @@ Supervision NumberClasses(const Items& items, std::span<const ItemLabel> labels,
       supervision.bags.push_back({std::move(rows[i]), number(label.label)});
     } else if (rows[i].empty()) {
       const auto failure = items.rows.failures.find(labels[i].item);
-      const std::string reason = failure != items.rows.failures.end()
-                                     ? failure->second
-                                     : "it has no such box; use the --regions that it was labelled with";
+      const std::string reason =
+          failure != items.rows.failures.end() ? failure->second : "--regions has no such box; add it there";
       if (!std::ranges::binary_search(classes, label.label, NaturalLess)) {
         throw InputError("{}: no example of {} can be used. {}: {}. Do that, or label another image.",
                          label.place, Quote(label.label), label.id, reason);
@@ -70,8 +86,11 @@ Supervision NumberClasses(const Items& items, std::span<const ItemLabel> labels,
     }
   }
   if (!labels.empty()) {
-    progress.Note(fmt::format("Labels: {}, in {} classes.",
-                              supervision.examples.size() + std::ssize(supervision.bags), classes.size()));
+    std::vector<std::string> quoted(std::min<std::size_t>(classes.size(), 20));
+    std::ranges::transform(std::span(classes).first(quoted.size()), quoted.begin(), Quote);
+    progress.Note(fmt::format("Labels: {}, in {} classes: {}{}.",
+                              supervision.examples.size() + std::ssize(supervision.bags), classes.size(),
+                              fmt::join(quoted, ", "), quoted.size() < classes.size() ? " and more" : ""));
   }
   return supervision;
 }

@@ -227,7 +227,7 @@ std::unique_ptr<Extractor> ChooseNetwork(const std::string& name, const NetworkO
     base.erase(name.rfind(':'));
   }
   choice.kind = Lower(base);
-  if (choice.kind != kDinov2 && choice.kind != kResnet) {
+  if (!IsPublishedNetwork(base)) {
     if (!fs::is_directory(base)) return nullptr;
     choice.kind = RememberFolder(base);
   }
@@ -249,6 +249,8 @@ std::unique_ptr<Extractor> ChooseNetwork(const std::string& name, const NetworkO
                                             : 1000;
   return std::make_unique<Pretrained>(std::move(choice), nullptr);
 }
+
+bool IsPublishedNetwork(const std::string& name) { return Lower(name) == kDinov2 || Lower(name) == kResnet; }
 
 std::unique_ptr<Extractor> LoadNetwork(const nlohmann::json& saved) {
   auto choice = saved.get<Choice>();

@@ -26,6 +26,9 @@ struct NetworkOptions {
 std::unique_ptr<Extractor> ChooseNetwork(const std::string& name, const NetworkOptions& options,
                                          Progress& progress);
 
+// Such a name means the network even if a folder has it too.
+bool IsPublishedNetwork(const std::string& name);
+
 // From what its Save returned.
 std::unique_ptr<Extractor> LoadNetwork(const nlohmann::json& saved);
 

@@ -119,7 +119,7 @@ function why(c) {
 }
 
 function classes() {
-  const strip = (kind, title, items, caption) => items && el("div", { class: kind }, el("h4", {}, title), tiles(items, caption));
+  const strip = (kind, title, items, caption) => items && el("div", { class: kind }, items.length > 0 && el("h4", {}, title), tiles(items, caption));
   const confidence = (item) => percent(item.confidence);
   const rows = data.classes.map((c, i) => c.surest && el("div", { class: "class", id: `class-${i}` },
     el("div", {}, el("h3", {}, dot(i), c.name), el("p", { class: "hint" }, `${count(c.count)} in all`, el("br", {}), `${count(c.sure)} sure`,
