@@ -53,7 +53,7 @@ TEST(FeaturesTest, BlankImagesOfAnySizeGiveZeros) {
     for (const auto& extractor : {MakeSoftGradients(shape), MakePatches(shape), MakeHog(shape)}) {
       Image image(shape);
       std::ranges::fill(image.pixels, 0.7F);
-      EXPECT_TRUE(Near(Describe(*extractor, image), Matrix(1, extractor->size()), 1e-3F));
+      EXPECT_TRUE(Near(Describe(*extractor, image), Matrix(1, extractor->size()), 0));
     }
   }
 }

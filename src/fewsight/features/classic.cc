@@ -51,6 +51,7 @@ class Hog : public FixedSizeExtractor {
     for (Index i = 0; i < size(); i += kBins) std::ranges::copy(cells.row(CellOf(i)), &out[i]);
     for (Index i = 0; i < size(); i += kBlock) {
       const std::span block = out.subspan(i, kBlock);
+      if (Dot(block, block) < 1e-9F) std::ranges::fill(block, 0);  // Only rounding.
       for (const float cap : {0.2F, 1.0F}) {
         const float gain = 1 / std::sqrt(Dot(block, block) + 1e-6F);
         for (float& value : block) value = std::min(value * gain, cap);

@@ -46,6 +46,8 @@ void SoftGrid::Pool(MatrixView maps, Index channels, std::span<float> out) const
     for (Index cell = 0; cell < side_; ++cell) next = std::copy_n(cells.row(cell).data(), channels, next);
   }
   SignedRoots(out, out);
+  // What rounding leaves of a blank picture must not be blown up.
+  if (Dot(out, out) < 1e-6F * static_cast<float>(out.size())) std::ranges::fill(out, 0);
   Normalise(out);
 }
 
