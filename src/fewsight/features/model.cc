@@ -94,7 +94,7 @@ std::string EncodeModel(const Model& model) {
 }
 
 Model LoadModel(const Path& path) {
-  const ModelFile file = ReadModelFile(std::filesystem::is_directory(path) ? path / "model.fewsight" : path);
+  const ModelFile file = ReadModelFile(ModelPath(path));
   try {
     return LoadModel(file.manifest, file.arrays);
   } catch (const std::exception& error) {

@@ -10,6 +10,7 @@
 #include "fewsight/io/boxes.h"
 #include "fewsight/io/folder.h"
 #include "fewsight/io/output.h"
+#include "fewsight/io/results.h"
 #include "fewsight/io/spellings.h"
 #include "fewsight/io/table.h"
 #include "fewsight/io/text.h"
@@ -85,13 +86,15 @@ std::vector<Label> ReadClassFolders(const Path& root, Progress& progress) {
 // Finds an example among the images: the same file by any path, or a copy of it under the same name.
 class ExampleFinder {
  public:
-  explicit ExampleFinder(const ImageSet& images) : images_(images) {
-    for (Index i = 0; i < images.size(); ++i) {
-      if (images.file(i) != nullptr) by_name_.emplace(images.file(i)->filename().string(), i);
-    }
-  }
+  explicit ExampleFinder(const ImageSet& images) : images_(images) {}
 
-  std::optional<Index> Find(const Path& example) const {
+  std::optional<Index> Find(const Path& example) {
+    if (!std::exchange(indexed_,
+                       true)) {  // Most jobs have no examples, and a collection may have millions of files.
+      for (Index i = 0; i < images_.size(); ++i) {
+        if (images_.file(i) != nullptr) by_name_.emplace(images_.file(i)->filename().string(), i);
+      }
+    }
     std::error_code error;
     std::set<Index> candidates;
     for (const Path& path : {example, std::filesystem::canonical(example, error)}) {
@@ -114,21 +117,20 @@ class ExampleFinder {
 
  private:
   const ImageSet& images_;
+  bool indexed_ = false;
   std::unordered_multimap<std::string, Index> by_name_;
 };
 
-// A job's output folder stands for its results.
 bool IsClassFolder(const Path& path) {
-  return std::filesystem::is_directory(path) && !std::filesystem::exists(path / "results.csv");
+  return std::filesystem::is_directory(path) && !std::filesystem::exists(ResultsPath(path));
 }
-Path TableOf(const Path& path) { return std::filesystem::is_directory(path) ? path / "results.csv" : path; }
 
 }  // namespace
 
 std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
                               Progress& progress) {
   if (IsClassFolder(path)) return ReadClassFolders(path, progress);
-  InputFile file(TableOf(path));
+  InputFile file(ResultsPath(path));
   if (ArrayFile::Recognises(file)) return ReadLabelVector(ArrayFile(std::move(file)), row_ids, progress);
   return ReadLabelTable(file, index);
 }
@@ -170,7 +172,7 @@ std::vector<Index> PiecesMeant(const Label& label, std::span<const Where> pieces
 
 AttachedLabels AttachLabels(std::span<const Path> paths, Collection& collection, Progress& progress) {
   const IdIndex index(collection.ids, collection.path, collection.numbered);
-  const ExampleFinder finder(collection.images);
+  ExampleFinder finder(collection.images);
   AttachedLabels attached;
   std::vector<Label> labels;
   std::set<Path> inherited;
@@ -179,7 +181,7 @@ AttachedLabels AttachLabels(std::span<const Path> paths, Collection& collection,
     if (IsClassFolder(path)) {
       attached.class_folders.insert(std::filesystem::weakly_canonical(path));
     } else {
-      for (const Path& folder : RecordedInputs(TableOf(path), "examples")) inherited.insert(folder);
+      for (const Path& folder : RecordedInputs(ResultsPath(path), "examples")) inherited.insert(folder);
     }
   }
   for (const Path& folder : inherited) {

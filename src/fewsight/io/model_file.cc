@@ -90,6 +90,10 @@ std::string EncodeModelFile(const ModelFile& model) {
   return bytes;
 }
 
+Path ModelPath(const Path& path) {
+  return std::filesystem::is_directory(path) ? path / "model.fewsight" : path;
+}
+
 ModelFile ReadModelFile(const Path& path) {
   const std::string head = InputFile(path).Head(40);
   if (!head.starts_with("PK")) {

@@ -19,6 +19,9 @@ struct ModelFile {
 // The same model gives the same bytes.
 std::string EncodeModelFile(const ModelFile& model);
 
+// An output folder stands for its model.fewsight; any other path for itself.
+Path ModelPath(const Path& path);
+
 // Refuses other files, damaged ones and newer formats, saying what it found.
 ModelFile ReadModelFile(const Path& path);
 

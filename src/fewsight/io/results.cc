@@ -56,6 +56,10 @@ std::string FormatSkipped(std::span<const Skipped> skipped) {
   return csv;
 }
 
+Path ResultsPath(const Path& path) {
+  return std::filesystem::is_directory(path) ? path / "results.csv" : path;
+}
+
 std::vector<Answer> ReadAnswers(const Path& path) {
   const Table table = ReadTable(InputFile(path), {kIdColumn, kLabelColumn});
   const Index id = *table.Find(kIdColumn);

@@ -14,6 +14,9 @@ namespace fewsight {
 std::string FormatAnswers(std::span<const Answer> answers, bool ids_only = false);
 std::string FormatSkipped(std::span<const Skipped> skipped);
 
+// An output folder stands for its results.csv; any other path for itself.
+Path ResultsPath(const Path& path);
+
 // Any table with ids and labels. Without a guess column, every label counts as the model's answer.
 std::vector<Answer> ReadAnswers(const Path& path);
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "fewsight/base/error.h"
+#include "fewsight/io/model_file.h"
 #include "fewsight/io/text.h"
 #include "fewsight/report/classes.h"
 
@@ -84,8 +85,7 @@ Run Apply(const ApplyOptions& options, Progress& progress) {
   const Predictions predictions = model.classifier.Predict(items.features(), progress);
 
   Run run = StartRun("apply", options.input, items);
-  run.inputs.emplace("model", std::filesystem::is_directory(options.model) ? options.model / "model.fewsight"
-                                                                           : options.model);
+  run.inputs.emplace("model", ModelPath(options.model));
   run.options["min-confidence"] = fmt::to_string(options.min_confidence);
   run.results = ListAnswers(items, model.classes, predictions, {}, options.min_confidence);
   run.report = RenderClassReport(items.AsSubject("apply"),

@@ -22,7 +22,7 @@ Run StartRun(std::string command, const Source& source, const Items& items) {
 
 void RecordLabels(Run& run, std::span<const Path> paths, const AttachedLabels& attached) {
   for (const Path& path : paths)
-    run.inputs.emplace("labels", std::filesystem::exists(path / "results.csv") ? path / "results.csv" : path);
+    run.inputs.emplace("labels", std::filesystem::exists(ResultsPath(path)) ? ResultsPath(path) : path);
   for (const Path& folder : attached.class_folders) run.inputs.emplace("examples", folder);
 }
 

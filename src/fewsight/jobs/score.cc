@@ -58,7 +58,7 @@ double Scores::MeanRecall() const {
 }
 
 Scores Score(const Path& results, const Path& truth, Progress& progress) {
-  const Path table = std::filesystem::is_directory(results) ? results / "results.csv" : results;
+  const Path table = ResultsPath(results);
   std::vector<Answer> answers = ReadAnswers(table);
   if (answers.empty()) throw InputError("{}: has no rows. Give the results.csv of a job.", table.string());
   Scores scores;
