@@ -6,6 +6,8 @@ from pathlib import Path
 
 import classify
 import photos
+import sparse_pca
+import topics
 
 SUITES = {
     "accuracy": classify.accuracy,
@@ -13,6 +15,10 @@ SUITES = {
     "scale": classify.scale,
     "photos": photos.speed,
     "cache": photos.second_run,
+    "topics": topics.compare,
+    "predictors": topics.predictors,
+    "topics-scale": topics.scale,
+    "sparse-pca": sparse_pca.compare,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -24,6 +30,9 @@ parser.add_argument(
     action="append",
     default=[],
     help="a folder with features.npy and truth.csv, in the place of Fashion-MNIST",
+)
+parser.add_argument(
+    "--data", type=Path, action="append", default=[], help="a data set for the suite; docs/benchmarks.md gives its form"
 )
 parser.add_argument("--peer", action="append", help="only this peer of classify; may be repeated")
 parser.add_argument("--prototype", type=Path, help="a folder with the NumPy prototype: recipe.py and descriptors.py")

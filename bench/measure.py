@@ -1,10 +1,11 @@
 """Whole processes, measured from outside."""
 
 import csv
+import ctypes
 import os
 import subprocess
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,23 @@ def measure(*command: object, **variables: str) -> Cost:
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr}")
     return Cost(time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024 / 1e6)
+
+
+def library() -> ctypes.CDLL:
+    """The parts of fewsight that no command reaches: library_probe.cc."""
+    build = FEWSIGHT.parent
+    subprocess.run(["cmake", "--build", build, "--target", "library_probe"], check=True, capture_output=True)
+    return ctypes.CDLL(str(build / "bench/liblibrary_probe.so"))
+
+
+def best_time(work: Callable[[], object], budget: float = 1.0) -> float:
+    """The least seconds of as many calls as fit in the budget; at least one."""
+    times: list[float] = []
+    while sum(times) < budget:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
 
 
 def read_column(path: Path, name: str) -> list[str]:

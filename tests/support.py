@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -88,6 +89,12 @@ def answers(out):
 
 def column(out, name="label"):
     return np.array([row[name] for row in read(out / "results.csv")])
+
+
+def rendered(out):
+    command = ["chromium", "--headless", "--no-sandbox", f"--user-data-dir={out}/browser", "--dump-dom"]
+    page = subprocess.run([*command, out / "report.html"], capture_output=True, text=True, check=True, timeout=120)
+    return re.search("<main>.*?</main>", page.stdout, re.DOTALL)[0]
 
 
 def stripes(kind, seed):

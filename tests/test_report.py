@@ -2,16 +2,9 @@
 
 import html
 import re
-import subprocess
 
 import numpy as np
-from support import blobs, fashion, first_of_each, read
-
-
-def rendered(out):
-    command = ["chromium", "--headless", "--no-sandbox", f"--user-data-dir={out}/browser", "--dump-dom"]
-    page = subprocess.run([*command, out / "report.html"], capture_output=True, text=True, check=True, timeout=120)
-    return re.search("<main>.*?</main>", page.stdout, re.DOTALL)[0]
+from support import blobs, fashion, first_of_each, read, rendered
 
 
 def test_it_shows_every_part_with_its_pictures(cli):

@@ -145,12 +145,18 @@ std::shared_ptr<ov::Model> BuildDinov2(const FewsightNetworkSpec& spec) {
   const auto pixels = static_cast<std::size_t>(spec.side);
   const auto image = std::make_shared<op::v0::Parameter>(ov::element::f32, ov::Shape{1, 3, pixels, pixels});
   const std::int64_t side = spec.side / kPatch;
-  const bool pooled = spec.output == kFewsightPooled;
   const Builder builder(spec);
   Value x = builder.Embed(image, side);
-  for (int layer = 0; builder.HasLayer(layer); ++layer)
-    x = builder.Layer(x, layer, pooled && !builder.HasLayer(layer + 1));
-  x = builder.Norm(pooled ? x : Tokens(x, 1, 1 + side * side), "layernorm");
+  int last = 0;
+  for (; builder.HasLayer(last + 1); ++last) x = builder.Layer(x, last, /*first_only=*/false);
+  // The pooled vector has its own last layer, so that it is the same numbers with or without the patches.
+  ov::OutputVector tokens;
+  if (spec.output != kFewsightPatches)
+    tokens.push_back(builder.Norm(builder.Layer(x, last, /*first_only=*/true), "layernorm"));
+  if (spec.output != kFewsightPooled)
+    tokens.push_back(
+        builder.Norm(Tokens(builder.Layer(x, last, /*first_only=*/false), 1, 1 + side * side), "layernorm"));
+  x = tokens.size() == 1 ? tokens[0] : Op<op::v0::Concat>(tokens, 0);
   return std::make_shared<ov::Model>(ov::OutputVector{x}, ov::ParameterVector{image});
 }
 

@@ -13,8 +13,7 @@ float Random::Normal() {
 }
 
 std::vector<Index> Random::Sample(Index population, Index count) {
-  std::vector<Index> order(population);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = CountUpTo(population);
   count = std::min(count, population);
   for (Index i = 0; i < count; ++i) std::swap(order[i], order[i + Below(population - i)]);
   return {order.begin(), order.begin() + count};

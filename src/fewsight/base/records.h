@@ -15,6 +15,8 @@ inline constexpr float kConfident = 0.9F;
 struct Where {
   std::optional<Box> box;         // In pixels.
   std::optional<double> seconds;  // At which a shot starts.
+
+  bool operator==(const Where&) const = default;
 };
 
 // A row of results.csv.

@@ -35,6 +35,7 @@ class Grammar {
   fewsight apply out/model.fewsight new-photos/ -o new/
 
 `fewsight COMMAND --help` shows a command's options and examples.)");
+    AddTopics();
     AddClassify();
     AddSuggest();
     AddApply();
@@ -127,7 +128,7 @@ class Grammar {
     NetworkOptions& network = features.network;
     list("--features", features.names, "NAME[,NAME]",
          "dinov2-small (the default, but for small grey images), builtin, resnet-50, "
-         "resnet-50:probabilities, pixels, hog, "
+         "resnet-50:probabilities, words, pixels, hog, "
          "FILE.onnx, MODEL.fewsight, or a folder of weights. Several are joined");
     command.add_option("--parts", features.parts, "Also describe the centre and the corners")
         ->type_name("6|11")
@@ -154,6 +155,43 @@ class Grammar {
         ->check(NumberFrom(0, 1, "a number from 0 to 1"));
   }
 
+  static void AddMethod(CLI::App& command, Method& method, const char* help) {
+    command
+        .add_option_function<std::string>(
+            "--method",
+            [&](const std::string& name) { method = name == "paper" ? Method::kPaper : Method::kDefault; },
+            help)
+        ->type_name("")
+        ->transform(CLI::IsMember({"default", "paper"}, CLI::ignore_case));
+  }
+
+  static void AddCount(CLI::App& command, const char* name, const char* type, std::optional<Index>& count,
+                       const char* help) {
+    command.add_option_function<Index>(
+               name, [&](Index value) { count = value; }, help)
+        ->type_name(type)
+        ->check(Count());
+  }
+
+  void AddTopics() {
+    CLI::App& command = AddCommand("topics", "Find what recurs in a collection, without any labels", topics_,
+                                   R"(  fewsight topics photos/ -o out/
+  fewsight topics photos/ --features words -o out/              # offline; the same object or place
+  fewsight topics counts.mtx --vocabulary words.txt --topics 5 -o out/
+  fewsight classify photos/ --labels out/results.csv -o named/  # after you rename some topics there)");
+    AddInput(command, topics_.input);
+    AddCount(command, "--topics", "N", topics_.topics, "This many; by default as many as there are");
+    AddFeatureOptions(command, topics_.features);
+    AddMethod(command, topics_.method, "Our best, or TOP-SPIN as published");
+    AddCount(command, "--sparse", "K", topics_.sparse, "Words a topic");
+    command
+        .add_option("--vocabulary", topics_.vocabulary,
+                    "For a matrix of counts: its columns' words, one a line")
+        ->type_name("FILE");
+    AddMinConfidence(command, topics_.min_confidence);
+    AddJobOptions(command, "OUT", "The folder for results.csv, report.html and model.fewsight", topics_.seed);
+  }
+
   void AddClassify() {
     CLI::App& command =
         AddCommand("classify", "Label every item from a few labelled ones, and make a model", classify_,
@@ -166,21 +204,8 @@ class Grammar {
     AddInput(command, classify_.input);
     AddLabels(command, classify_.labels);
     AddFeatureOptions(command, classify_.features);
-    command
-        .add_option_function<std::string>(
-            "--method",
-            [&](const std::string& name) {
-              classify_.method = name == "paper" ? Method::kPaper : Method::kDefault;
-            },
-            "Our best, or the signed-feature method as published")
-        ->type_name("")
-        ->transform(CLI::IsMember({"default", "paper"}, CLI::ignore_case));
-    command
-        .add_option_function<Index>(
-            "--sparse", [&](Index k) { classify_.sparse = k; },
-            "A readable model of K signed features a class")
-        ->type_name("K")
-        ->check(Count());
+    AddMethod(command, classify_.method, "Our best, or the signed-feature method as published");
+    AddCount(command, "--sparse", "K", classify_.sparse, "A readable model of K signed features a class");
     AddMinConfidence(command, classify_.min_confidence);
     AddJobOptions(command, "OUT", "The folder for results.csv, report.html and model.fewsight",
                   classify_.seed);
@@ -275,6 +300,7 @@ class Grammar {
 
   CLI::App app_{"fewsight recognises things in images from a few labels, on an ordinary CPU.", "fewsight"};
   Invocation invocation_;
+  TopicsOptions topics_;
   ClassifyOptions classify_;
   SuggestOptions suggest_;
   ApplyOptions apply_;

@@ -20,6 +20,14 @@ struct Executor {
   void operator()(const ClassifyOptions& options) const { NoteAnswers(RunAndSave(Classify, options)); }
   void operator()(const ApplyOptions& options) const { NoteAnswers(RunAndSave(Apply, options)); }
 
+  void operator()(const TopicsOptions& options) const {
+    const Run run = RunAndSave(FindTopics, options);
+    const Index strays =
+        std::ranges::count_if(run.results, [](const Answer& answer) { return answer.label.empty(); });
+    progress.Note(fmt::format("Topics: {}. Items in none: {}. See {} and {}.", run.model->classes.size(),
+                              strays, InOut("results.csv"), InOut("report.html")));
+  }
+
   void operator()(const SuggestOptions& options) const {
     const Run run = RunAndSave(Suggest, options);
     progress.Note(fmt::format("Chose {} items. See them in {}, and write their labels in {}.",

@@ -34,9 +34,37 @@ Json ScoresAsJson(const Scores& scores) {
   return json;
 }
 
+std::string NotScored(const Scores& scores) {
+  std::string text;
+  if (scores.unknown > 0)
+    text += fmt::format("Not scored: {} that the truth does not label\n", scores.unknown);
+  if (scores.given > 0) text += fmt::format("Not scored: {} that a person labelled\n", scores.given);
+  if (scores.missing > 0)
+    text += fmt::format("Not scored: {} in the truth that are not in the results\n", scores.missing);
+  return text;
+}
+
+std::string FormatGrouping(const Scores& scores, bool as_json) {
+  const auto& [precision, recall, f1, adjusted_rand, mutual_information] = *scores.grouping;
+  const Json json = {{"f1", f1},
+                     {"precision", precision},
+                     {"recall", recall},
+                     {"ari", adjusted_rand},
+                     {"nmi", mutual_information},
+                     {"scored", scores.all.total},
+                     {"unknown", scores.unknown},
+                     {"missing", scores.missing}};
+  if (as_json) return json.dump(2) + "\n";
+  return fmt::format(
+      "Pairwise F1: {:.3f} (precision {:.3f}, recall {:.3f}; {} items)\nAdjusted Rand index: "
+      "{:.3f}\nNormalised mutual information: {:.3f}\n{}",
+      f1, precision, recall, scores.all.total, adjusted_rand, mutual_information, NotScored(scores));
+}
+
 }  // namespace
 
 std::string FormatScores(const Scores& scores, bool as_json) {
+  if (scores.grouping) return FormatGrouping(scores, as_json);
   if (as_json) return ScoresAsJson(scores).dump(2) + "\n";
   const auto [low, high] = scores.all.Interval();
   std::string text =
@@ -49,11 +77,7 @@ std::string FormatScores(const Scores& scores, bool as_json) {
   }
   if (scores.unanswered > 0)
     text += fmt::format("Counted as wrong: {} that got no label\n", scores.unanswered);
-  if (scores.unknown > 0)
-    text += fmt::format("Not scored: {} that the truth does not label\n", scores.unknown);
-  if (scores.given > 0) text += fmt::format("Not scored: {} that a person labelled\n", scores.given);
-  if (scores.missing > 0)
-    text += fmt::format("Not scored: {} in the truth that are not in the results\n", scores.missing);
+  text += NotScored(scores);
   text += "\n   items   recall  precision  class\n";
   for (const ClassScore& score : scores.classes) {
     text += fmt::format("{:8} {:>8} {:>10}  {}\n", score.recall.total, Percent(score.recall),
@@ -63,20 +87,17 @@ std::string FormatScores(const Scores& scores, bool as_json) {
 }
 
 std::string FormatModelInfo(const Model& model, bool as_json) {
-  const Json info = {{"kind", "classifier"},
-                     {"method", model.method},
-                     {"classes", model.classes},
-                     {"features", model.recipe ? model.recipe->name : "matrix"},
-                     {"dimensions", model.classifier.features()},
-                     {"items", model.items},
-                     {"labels", model.labels},
-                     {"crops", model.crops}};
+  const Json info = {
+      {"kind", model.kind()},           {"method", model.method},
+      {"classes", model.classes},       {"features", model.recipe ? model.recipe->name : "matrix"},
+      {"dimensions", model.features()}, {"items", model.items},
+      {"labels", model.labels},         {"crops", model.crops}};
   if (as_json) return info.dump(2) + "\n";
   return fmt::format(
-      "A classifier, learnt by the {} method from {} labels and {} {}.\nFeatures: {}, {} "
-      "numbers.\nClasses ({}): {}\n",
-      model.method, model.labels, model.items, model.crops ? "crops" : "items",
-      info["features"].get<std::string>(), model.classifier.features(), model.classes.size(),
+      "Kind: {}, learnt by the {} method from {} labels and {} {}.\nFeatures: {}, {} numbers.\nClasses ({}): "
+      "{}\n",
+      model.kind(), model.method, model.labels, model.items, model.crops ? "crops" : "items",
+      info["features"].get<std::string>(), model.features(), model.classes.size(),
       fmt::join(model.classes, ", "));
 }
 

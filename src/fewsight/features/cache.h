@@ -37,6 +37,7 @@ class Cache {
   static std::string Key(const Path& file, std::string_view what);
 
   std::optional<std::string> Get(const std::string& key);
+  bool Has(const std::string& key) { return Get(key).has_value(); }
   void Put(const std::string& key, std::string value);  // On disk within about a second.
   void Flush();
 

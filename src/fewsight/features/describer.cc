@@ -49,6 +49,12 @@ Image Unpack(std::string_view bytes) {
   return image;
 }
 
+void KeepPicture(const Describer& describer, Index item, const Where& where, const Image& image) {
+  if (describer.images.size() > kMostKeptPictures) return;
+  if (const std::string key = PictureKey(describer, item, where); !key.empty())
+    describer.cache.Put(key, Pack(ShrinkToFit(image, kKeptPicture)));
+}
+
 // Large enough for each region to have `side` pixels on its shorter side.
 Image DecodeFor(const Describer& describer, Index item, std::span<const Region> regions, int side) {
   double needed = regions.empty() ? side : 0;
@@ -108,12 +114,7 @@ class Pass {
 
   // Empty where computing is faster than the cache.
   std::string Key(Index item) const {
-    if (!describer_.cache.enabled() || (images_.file(item) == nullptr && !recipe_.slow())) return "";
-    std::string what = fingerprint_;
-    if (images_.file(item) == nullptr) what += fmt::format(" row {}", item);
-    if (videos_.contains(item)) what += fmt::format(" frames {}", describer_.pieces.frame_rate.value_or(0));
-    for (const Region& region : Regions(item)) what += Identify({.box = region.pixels});
-    return Cache::Key(images_.source(item), what);
+    return images_.file(item) == nullptr && !recipe_.slow() ? "" : describer_.Key(item, fingerprint_);
   }
 
   // Returns the items that still need describing.
@@ -161,33 +162,20 @@ class Pass {
     }
   }
 
-  void KeepPicture(Index item, const Where& where, const Image& image) const {
-    if (images_.size() > kMostKeptPictures) return;
-    if (const std::string key = PictureKey(describer_, item, where); !key.empty())
-      describer_.cache.Put(key, Pack(ShrinkToFit(image, kKeptPicture)));
-  }
-
   void Compute(Index item, const Progress& progress) {
     const std::string key = Key(item);  // Before reading, so that a change meanwhile is not missed.
     MutableView rows = StillRows(item);
     if (const auto video = videos_.find(item); video != videos_.end()) {
       const auto keep = [&](float seconds, const Image& frame) {
-        KeepPicture(item, {.seconds = seconds}, frame);
+        KeepPicture(describer_, item, {.seconds = seconds}, frame);
       };
       rows = video->second =
           DescribeVideo(*images_.file(item), recipe_, describer_.pieces.frame_rate, keep, progress);
     } else {
-      const std::span regions = Regions(item);
-      const Image image = DecodeFor(describer_, item, regions, recipe_.least_side());
-      const auto describe = [&](const Image& picture, const Where& where, Index row) {
-        recipe_.Describe(picture, rows.row(row));
-        KeepPicture(item, where, picture);
-      };
-      if (regions.empty()) describe(image, {}, 0);
-      for (Index i = 0; i < std::ssize(regions); ++i) {
-        progress.ThrowIfCancelled();
-        describe(Crop(image, regions[i].shares), {.box = regions[i].pixels}, i);
-      }
+      Index row = 0;
+      describer_.ForEachPicture(
+          item, recipe_.least_side(), progress,
+          [&](const Image& picture, const Where&) { recipe_.Describe(picture, rows.row(row++)); });
     }
     if (!key.empty()) describer_.cache.Put(key, std::string(BytesOf(rows)));
   }
@@ -233,6 +221,35 @@ class Pass {
 }  // namespace
 
 Descriptions Describer::DescribeAll(Progress& progress) const { return Pass(*this).Run(progress); }
+
+void Describer::ForEachPicture(Index item, int least_side, const Progress& progress,
+                               const std::function<void(const Image&, const Where&)>& visit) const {
+  const auto show = [&](const Image& picture, const Where& where) {
+    progress.ThrowIfCancelled();
+    visit(picture, where);
+    KeepPicture(*this, item, where, picture);
+  };
+  const std::span regions = RegionsOf(pieces, item);
+  if (regions.empty() && images.is_video(item)) {
+    ForEachFrame(*images.file(item), least_side, pieces.frame_rate, progress,
+                 [&](Image frame, std::optional<float> start) {
+                   if (start) show(frame, {.seconds = *start});
+                 });
+    return;
+  }
+  const Image image = DecodeFor(*this, item, regions, least_side);
+  if (regions.empty()) show(image, {});
+  for (const Region& region : regions) show(Crop(image, region.shares), {.box = region.pixels});
+}
+
+std::string Describer::Key(Index item, std::string what) const {
+  if (!cache.enabled()) return "";
+  if (images.file(item) == nullptr) what += fmt::format(" row {}", item);
+  if (item >= std::ssize(pieces.regions) && images.is_video(item))
+    what += fmt::format(" frames {}", pieces.frame_rate.value_or(0));
+  for (const Region& region : RegionsOf(pieces, item)) what += Identify({.box = region.pixels});
+  return Cache::Key(images.source(item), what);
+}
 
 Image Describer::Picture(Index item, const Where& where, int side) const {
   const std::string key = side <= kKeptPicture ? PictureKey(*this, item, where) : "";

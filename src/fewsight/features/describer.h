@@ -1,6 +1,7 @@
 // Describing a whole collection, through the cache.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -40,6 +41,16 @@ struct Describer {
 
   // The recipe is prepared only if something is not in the cache.
   Descriptions DescribeAll(Progress& progress) const;
+
+  // Whether the item is to be cropped, and has no crop.
+  bool IsEmpty(Index item) const { return item < std::ssize(pieces.regions) && pieces.regions[item].empty(); }
+
+  // Visits what each of an item's rows shows; of a shot, its first frame. Keeps a small copy for reports.
+  void ForEachPicture(Index item, int least_side, const Progress& progress,
+                      const std::function<void(const Image&, const Where&)>& visit) const;
+
+  // For the cache: stands for `what` was computed from the pieces of an item. Empty without a cache.
+  std::string Key(Index item, std::string what) const;
 
   // What a row shows, with its longer side at most `side`.
   Image Picture(Index item, const Where& where, int side) const;

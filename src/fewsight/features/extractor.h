@@ -1,6 +1,7 @@
 // Pixels to numbers.
 #pragma once
 
+#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <span>
@@ -32,6 +33,9 @@ class Extractor {
   // Gets ready whatever is costly, such as a network. It comes before Describe, which is safe on any thread.
   virtual void Prepare(Progress& /*progress*/) {}
   virtual void Describe(const Image& image, std::span<float> out) const = 0;
+
+  // If it has patch tokens: an extractor whose row is this one's, followed by them.
+  virtual std::shared_ptr<Extractor> WithPatches() const { return nullptr; }
 
   // One for each feature, or none.
   virtual std::vector<Place> Places() const { return {}; }

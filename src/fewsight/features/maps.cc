@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <vector>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "fewsight/features/maps.cc"
@@ -15,6 +16,50 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace fewsight::HWY_NAMESPACE {
+
+// out = the sum of weights[k] * (before[k] + after[k]). Four vectors at once hide the latency of the
+// additions.
+HWY_INLINE void SumPairs(std::span<const float> weights, const float* const* before,
+                         const float* const* after, float* out, Index count) {
+  Index x = 0;
+  for (; x + 4 * kLanes <= count; x += 4 * kLanes) {
+    Floats sums[4] = {Splat(0), Splat(0), Splat(0), Splat(0)};
+    for (Index k = 0; k < std::ssize(weights); ++k) {
+      for (Index v = 0; v < 4; ++v) {
+        const Index at = x + v * kLanes;
+        sums[v] = hn::MulAdd(Splat(weights[k]), hn::Add(Load(before[k] + at), Load(after[k] + at)), sums[v]);
+      }
+    }
+    for (Index v = 0; v < 4; ++v) Store(sums[v], out + x + v * kLanes);
+  }
+  for (; x < count; x += kLanes) {
+    Floats sum = Splat(0);
+    for (Index k = 0; k < std::ssize(weights); ++k)
+      sum = hn::MulAdd(Splat(weights[k]),
+                       hn::Add(LoadUpTo(before[k] + x, count - x), LoadUpTo(after[k] + x, count - x)), sum);
+    StoreUpTo(sum, out + x, count - x);
+  }
+}
+
+void BlurKernel(MatrixView plane, std::span<const float> weights, MutableView out) {
+  const Index reach = std::ssize(weights);
+  const Index width = plane.cols();
+  std::vector<float> padded(width + 2 * reach);
+  float* const line = &padded[reach];
+  BasicMatrix<const float*> sources(4, reach);
+  for (Index y = 0; y < plane.rows(); ++y) {
+    for (Index k = 0; k < reach; ++k) {
+      sources(0, k) = plane.row(std::max<Index>(y - k, 0)).data();
+      sources(1, k) = plane.row(std::min(y + k, plane.rows() - 1)).data();
+      sources(2, k) = line - k;
+      sources(3, k) = line + k;
+    }
+    SumPairs(weights, sources.row(0).data(), sources.row(1).data(), line, width);
+    std::fill_n(line - reach, reach, line[0]);
+    std::fill_n(line + width, reach, line[width - 1]);
+    SumPairs(weights, sources.row(2).data(), sources.row(3).data(), out.row(y).data(), width);
+  }
+}
 
 void GradientsKernel(MatrixView plane, float* across, float* down, float* length) {
   const Index width = plane.cols();
@@ -112,11 +157,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fewsight {
 
+HWY_EXPORT(BlurKernel);
 HWY_EXPORT(GradientsKernel);
 HWY_EXPORT(ToUnsignedAnglesKernel);
 HWY_EXPORT(DirectionMapsKernel);
 HWY_EXPORT(RectifyBothSignsKernel);
 HWY_EXPORT(NormaliseContrastKernel);
+
+void Blur(MatrixView plane, float sigma, MutableView out) {
+  std::vector<float> weights = {0.5F};  // The middle is counted from both sides.
+  float sum = 1;
+  for (int k = 1; k <= std::lround(3.2F * sigma); ++k)
+    sum += 2 * weights.emplace_back(std::exp(-static_cast<float>(k * k) / (2 * sigma * sigma)));
+  for (float& weight : weights) weight /= sum;
+  HWY_DYNAMIC_DISPATCH(BlurKernel)(plane, weights, out);
+}
 
 void Gradients(MatrixView plane, std::span<float> across, std::span<float> down, std::span<float> length) {
   HWY_DYNAMIC_DISPATCH(GradientsKernel)(plane, across.data(), down.data(), length.data());

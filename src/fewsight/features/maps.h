@@ -7,6 +7,9 @@
 
 namespace fewsight {
 
+// Gaussian, with the border repeated.
+void Blur(MatrixView plane, float sigma, MutableView out);
+
 // Central differences, with the border repeated. Each output has a value for each pixel.
 void Gradients(MatrixView plane, std::span<float> across, std::span<float> down, std::span<float> length);
 

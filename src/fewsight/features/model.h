@@ -1,13 +1,16 @@
-// A model as users keep it: the classifier, with its class names and the way to its features.
+// A model as users keep it: what was learnt, with its class names and the way to its features.
 #pragma once
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "fewsight/features/recipe.h"
+#include "fewsight/features/words/lexicon.h"
 #include "fewsight/io/file.h"
 #include "fewsight/learn/classifier.h"
+#include "fewsight/learn/topics/scorer.h"
 
 namespace fewsight {
 
@@ -18,8 +21,12 @@ struct Model {
   Index labels = 0;
   std::optional<Recipe> recipe;      // Absent if it was learnt on a matrix.
   std::vector<std::string> columns;  // That matrix's, if it named them.
-  Classifier classifier;
+  std::variant<Classifier, TopicScorer> learnt;
   bool crops = false;  // Whether it was learnt on regions.
+  Lexicon lexicon;     // The words of topics.
+
+  std::string_view kind() const;  // As the manifest has it.
+  Index features() const;
 };
 
 std::string EncodeModel(const Model& model);

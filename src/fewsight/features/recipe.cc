@@ -8,6 +8,7 @@
 #include "fewsight/features/classic.h"
 #include "fewsight/features/network/network.h"
 #include "fewsight/features/transfer.h"
+#include "fewsight/features/words/lexicon.h"
 #include "fewsight/io/array_file.h"
 #include "fewsight/io/digest.h"
 #include "fewsight/io/text.h"
@@ -37,7 +38,8 @@ std::unique_ptr<Extractor> Choose(const std::string& name, ImageShape shape, con
     return MakeTransfer(LoadModel(name));
   if (auto network = ChooseNetwork(name, options, progress)) return network;
   throw InputError(
-      "--features: there are no features {}. Choose from dinov2-small, resnet-50, builtin, pixels, hog, "
+      "--features: there are no features {}. Choose from dinov2-small, resnet-50, builtin, words, pixels, "
+      "hog, "
       "FILE.onnx and MODEL.fewsight.",
       Quote(name));
 }
@@ -78,6 +80,10 @@ void Recipe::Describe(const Image& image, std::span<float> out) const {
       out = out.subspan(values.size());
     }
   }
+}
+
+std::shared_ptr<Extractor> Recipe::Patches() const {
+  return extractors.size() == 1 && parts == 1 ? extractors[0]->WithPatches() : nullptr;
 }
 
 std::vector<std::optional<Place>> Recipe::Places() const {
@@ -131,7 +137,8 @@ std::string Recipe::Fingerprint() const {
   return Sha256(text);
 }
 
-Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options, Progress& progress) {
+Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options,
+                    const std::function<std::unique_ptr<Extractor>()>& words, Progress& progress) {
   RequireParts(options.parts);
   const ImageShape median = survey.median;
   const ImageShape shape = IsSmall(median) ? median : ImageShape{kLargestSide, kLargestSide, median.channels};
@@ -142,7 +149,10 @@ Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options, Pr
   for (const std::string& typed : names) {
     const std::string name(Trim(typed));
     const bool builtin = Lower(name) == "builtin";
-    recipe.extractors.push_back(Choose(builtin ? "gradients" : name, shape, options.network, progress));
+    if (auto chosen = Lower(name) == "words"
+                          ? words()
+                          : Choose(builtin ? "gradients" : name, shape, options.network, progress))
+      recipe.extractors.push_back(std::move(chosen));
     if (builtin && shape.channels == 3) recipe.extractors.push_back(MakePatches(shape));
     recipe.name += std::string(recipe.name.empty() ? "" : ",") +
                    EscapeBytes((Path(name) / "").parent_path().filename().string());
@@ -157,7 +167,8 @@ Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options, Pr
 }
 
 nlohmann::json SaveRecipe(const Recipe& recipe, ModelArrays& arrays) {
-  nlohmann::json saved = {{"name", recipe.name}, {"parts", recipe.parts}};
+  nlohmann::json saved = {
+      {"name", recipe.name}, {"parts", recipe.parts}, {"extractors", nlohmann::json::array()}};
   if (recipe.deep_range) saved["deep_range"] = {recipe.deep_range->black, recipe.deep_range->white};
   for (std::size_t i = 0; i < recipe.extractors.size(); ++i)
     saved["extractors"].push_back(recipe.extractors[i]->Save(Prefix(i), arrays));
@@ -176,6 +187,9 @@ Recipe LoadRecipe(const nlohmann::json& saved, const ModelArrays& arrays) {
     if (entry.at("kind") == "classifier") {
       recipe.extractors.push_back(
           MakeTransfer(LoadModel(entry, arrays.Below(Prefix(recipe.extractors.size())))));
+    } else if (entry["kind"] == "words") {
+      recipe.extractors.push_back(
+          MakeWordHistograms(LoadLexicon(entry.at("words"), Prefix(recipe.extractors.size()), arrays)));
     } else if (entry.contains("sha256")) {
       recipe.extractors.push_back(LoadNetwork(entry));
     } else {

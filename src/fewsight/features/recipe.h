@@ -1,6 +1,7 @@
 // The whole way from an image to its row of numbers. A model keeps its recipe.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -14,8 +15,8 @@
 namespace fewsight {
 
 struct FeatureOptions {
-  // "dinov2-small", "builtin", "pixels", "hog", what ChooseNetwork takes, or a model's path. Several are
-  // joined. By default builtin for small grey images, and dinov2-small for all others.
+  // "dinov2-small", "builtin", "words", "pixels", "hog", what ChooseNetwork takes, or a model's path. Several
+  // are joined. By default builtin for small grey images, and dinov2-small for all others.
   std::vector<std::string> names;
   int parts = 1;  // 1, 6 or 11.
   NetworkOptions network;
@@ -56,6 +57,9 @@ struct Recipe {
   void Prepare(Progress& progress) const;
   void Describe(const Image& image, std::span<float> out) const;
 
+  // See Extractor::WithPatches. Null unless the row is that of one such extractor.
+  std::shared_ptr<Extractor> Patches() const;
+
   // One for each feature. Names are empty if no extractor has any; then a feature is known by its number.
   std::vector<std::optional<Place>> Places() const;
   std::vector<std::string> Names(Progress& progress) const;
@@ -64,7 +68,9 @@ struct Recipe {
   std::string Fingerprint() const;
 };
 
-Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options, Progress& progress);
+// `words` gives the extractor for that name, which is learnt from the collection. It may give null, for none.
+Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options,
+                    const std::function<std::unique_ptr<Extractor>()>& words, Progress& progress);
 
 nlohmann::json SaveRecipe(const Recipe& recipe, ModelArrays& arrays);
 Recipe LoadRecipe(const nlohmann::json& saved, const ModelArrays& arrays);

@@ -37,9 +37,22 @@ bool CutFinder::StartsShot(const Image& frame) {
   return cut;
 }
 
+void ForEachFrame(const Path& path, int least_side, std::optional<double> frame_rate,
+                  const Progress& progress, const std::function<void(Image, std::optional<float>)>& visit) {
+  const double rate = frame_rate.value_or(kLooksPerSecond);
+  VideoReader reader(path, rate, least_side);
+  CutFinder cuts;
+  for (Index look = 0, start = 0; std::optional<Image> frame = reader.Next(); ++look) {
+    progress.ThrowIfCancelled();
+    if (frame_rate || cuts.StartsShot(*frame)) start = look;
+    if ((look - start) % kLooksPerSecond != 0) continue;
+    visit(std::move(*frame),
+          look == start ? std::optional(static_cast<float>(static_cast<double>(look) / rate)) : std::nullopt);
+  }
+}
+
 Matrix DescribeVideo(const Path& path, const Recipe& recipe, std::optional<double> frame_rate,
                      const std::function<void(float, const Image&)>& on_row, const Progress& progress) {
-  const double rate = frame_rate.value_or(kLooksPerSecond);
   const Index width = recipe.size();
   std::vector<Matrix> rows;
   std::vector<float> counts;
@@ -54,21 +67,15 @@ Matrix DescribeVideo(const Path& path, const Recipe& recipe, std::optional<doubl
     waiting.clear();
   };
 
-  VideoReader reader(path, rate, recipe.least_side());
-  CutFinder cuts;
-  Index start = 0;
-  for (Index look = 0; std::optional<Image> frame = reader.Next(); ++look) {
-    progress.ThrowIfCancelled();
-    if (frame_rate || cuts.StartsShot(*frame)) {
-      start = look;
-      const auto seconds = static_cast<float>(static_cast<double>(look) / rate);
-      rows.emplace_back(1, width + 1)(0, width) = seconds;
+  ForEachFrame(path, recipe.least_side(), frame_rate, progress, [&](Image frame, std::optional<float> start) {
+    if (start) {
+      rows.emplace_back(1, width + 1)(0, width) = *start;
       counts.push_back(0);
-      on_row(seconds, *frame);
+      on_row(*start, frame);
     }
-    if ((look - start) % kLooksPerSecond == 0) waiting.emplace_back(std::ssize(rows) - 1, std::move(*frame));
+    waiting.emplace_back(std::ssize(rows) - 1, std::move(frame));
     if (std::ssize(waiting) >= 2 * Index{ThreadCount()}) describe_waiting();
-  }
+  });
   describe_waiting();
   for (std::size_t i = 0; i < rows.size(); ++i) Scale(rows[i].Cols(0, width), 1 / counts[i]);
   return Stack(rows);

@@ -8,7 +8,7 @@ namespace {
 class Transfer : public Extractor {
  public:
   explicit Transfer(Model model) : model_(std::move(model)) {
-    for (const Logistic& curve : model_.classifier.confidence)
+    for (const Logistic& curve : classifier().confidence)
       slope_ += curve.slope / static_cast<float>(model_.classes.size());
   }
 
@@ -22,7 +22,7 @@ class Transfer : public Extractor {
   void Describe(const Image& image, std::span<float> out) const override {
     Matrix features(1, model_.recipe->size());
     model_.recipe->Describe(image, features.row(0));
-    Matrix scores = model_.classifier.Scores(features);
+    Matrix scores = classifier().Scores(features);
     Softmax(scores, std::max(slope_, 1.0F));
     std::ranges::copy(scores.values(), out.begin());
   }
@@ -35,6 +35,8 @@ class Transfer : public Extractor {
   }
 
  private:
+  const Classifier& classifier() const { return std::get<Classifier>(model_.learnt); }
+
   Model model_;
   float slope_ = 0;
 };
@@ -42,6 +44,9 @@ class Transfer : public Extractor {
 }  // namespace
 
 std::unique_ptr<Extractor> MakeTransfer(Model model) {
+  if (!std::holds_alternative<Classifier>(model.learnt))
+    throw InputError("A model of {} cannot describe images. Give --features one that classify made.",
+                     model.kind());
   if (!model.recipe)
     throw InputError(
         "A model that was learnt on a matrix cannot describe images. Give --features one that was learnt on "

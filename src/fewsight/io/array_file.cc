@@ -84,7 +84,7 @@ bool ArrayFile::Recognises(const InputFile& file) {
   return head == kNpyMagic || !IdxType(head).empty();
 }
 
-ArrayFile::ArrayFile(InputFile file) : file_(std::move(file)) {
+ArrayFile::ArrayFile(InputFile file, bool may_be_empty) : file_(std::move(file)) {
   if (!Recognises(file_)) {
     throw InputError("{}: is not a .npy or IDX array; it starts with {}. Write it with numpy.save.", name(),
                      Quote(file_.Head(24)));
@@ -101,7 +101,7 @@ ArrayFile::ArrayFile(InputFile file) : file_(std::move(file)) {
         "{}: holds values of type {}. Save plain numbers or strings, with astype(float) or astype(str).",
         name(), Quote(type));
   }
-  if (std::ranges::count(shape_, 0) > 0)
+  if (!may_be_empty && std::ranges::count(shape_, 0) > 0)
     throw InputError("{}: is empty; its shape is {}.", name(), ShapeText());
   const double needed =
       std::accumulate(shape_.begin(), shape_.end(), static_cast<double>(value_bytes_), std::multiplies());
@@ -201,7 +201,7 @@ void ArrayFile::Read(Index first, std::span<float> out) const { ReadAs(first, ou
 Matrix ArrayFile::ReadMatrix() const {
   RequireMemory(4.0 * static_cast<double>(count()), name());
   const Index rows = shape_.empty() ? 1 : shape_[0];
-  Matrix matrix = Matrix::Uninitialised(rows, count() / rows);
+  Matrix matrix = Matrix::Uninitialised(rows, rows > 0 ? count() / rows : shape_.back());
   ParallelFor(count(), 1 << 19,
               [&](Index begin, Index end) { Read(begin, matrix.values().subspan(begin, end - begin)); });
   return matrix;
@@ -233,9 +233,9 @@ std::vector<std::string> ArrayFile::ReadStrings() const {
   return strings;
 }
 
-std::string NpyHeader(const Matrix& matrix) {
+std::string NpyHeader(const Matrix& matrix, std::string_view type) {
   constexpr Index kPrefix = 10;
-  std::string text = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}, {}), }}",
+  std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}, {}), }}", type,
                                  matrix.rows(), matrix.cols());
   text.resize(RoundUp(kPrefix + std::ssize(text) + 1, 64) - kPrefix - 1, ' ');
   text += '\n';

@@ -15,7 +15,7 @@ class ArrayFile {
   static bool Recognises(const InputFile& file);
 
   // Reads the header, and checks that the file holds as many values as it says.
-  explicit ArrayFile(InputFile file);
+  explicit ArrayFile(InputFile file, bool may_be_empty = false);
 
   const std::string& name() const { return file_.name(); }
   const std::vector<Index>& shape() const { return shape_; }
@@ -51,7 +51,7 @@ class ArrayFile {
 };
 
 // A .npy file of float32 is NpyHeader followed by NpyValues.
-std::string NpyHeader(const Matrix& matrix);
+std::string NpyHeader(const Matrix& matrix, std::string_view type = "<f4");
 std::string_view NpyValues(const Matrix& matrix);
 
 }  // namespace fewsight

@@ -16,20 +16,27 @@
 namespace fewsight {
 namespace {
 
-void RequireFinite(const Matrix& matrix, const Path& path) {
+void RequireFinite(const Collection& collection) {
   constexpr float kLargest = 1e15F;  // Squares and their sums must stay finite too.
+  const SparseMatrix& sparse = collection.sparse;
+  const std::span<const float> all = collection.is_sparse() ? sparse.values : collection.matrix.values();
   const auto fine = [](float value) { return std::abs(value) < kLargest; };
-  const auto firsts = ParallelMap(std::ssize(matrix.values()), 1 << 18, [&](Index begin, Index end) {
-    const std::span values = matrix.values().subspan(begin, end - begin);
+  const auto firsts = ParallelMap(std::ssize(all), 1 << 18, [&](Index begin, Index end) {
+    const std::span values = all.subspan(begin, end - begin);
     if (std::ranges::count_if(values, fine) == end - begin) return Index{-1};
     return begin + (std::ranges::find_if_not(values, fine) - values.begin());
   });
   for (const Index at : firsts) {
     if (at < 0) continue;
+    const auto [row, column] =
+        collection.is_sparse()
+            ? std::pair<Index, Index>(std::ranges::upper_bound(sparse.starts, at) - sparse.starts.begin() - 1,
+                                      sparse.columns[at])
+            : std::pair(at / collection.width(), at % collection.width());
     throw InputError(
         "{}, row {}, column {} (from 0): the value is {}. Values must be finite and below {:g} in size; "
         "replace it or remove the row.",
-        path.string(), at / matrix.cols(), at % matrix.cols(), matrix.values()[at], kLargest);
+        collection.path.string(), row, column, all[at], kLargest);
   }
 }
 
@@ -92,16 +99,17 @@ void ReadRows(Collection& collection, Progress& progress) {
   } else {
     FeatureMatrix read = ReadTextMatrix(file, Extension(path), progress);
     collection.matrix = std::move(read.values);
+    collection.sparse = std::move(read.sparse);
     collection.ids = std::move(read.ids);
     collection.columns = std::move(read.columns);
     collection.omits_zero_columns = read.omits_zero_columns;
   }
-  const Index rows = std::max(collection.matrix.rows(), collection.images.size());
-  if (rows > limits::kItems || collection.matrix.cols() > limits::kColumns) {
+  const Index rows = std::max({collection.matrix.rows(), collection.sparse.rows(), collection.images.size()});
+  if (rows > limits::kItems || collection.width() > limits::kColumns) {
     throw InputError("{}: is past the limits of {} rows and {} columns. Work on a part of it.", path.string(),
                      limits::kItems, limits::kColumns);
   }
-  RequireFinite(collection.matrix, path);
+  RequireFinite(collection);
 
   if (collection.ids.empty() && std::filesystem::exists(IdsPath(path)))
     collection.ids = ReadIds(IdsPath(path), rows);
@@ -114,6 +122,17 @@ void ReadRows(Collection& collection, Progress& progress) {
 }
 
 }  // namespace
+
+void Collection::MakeDense() {
+  if (!is_sparse()) return;
+  RequireMemory(4.0 * static_cast<double>(size()) * static_cast<double>(width()),
+                fmt::format("{}, as a dense matrix of {} x {},", path.string(), size(), width()));
+  matrix = ToDense(std::exchange(sparse, {}));
+}
+
+void Collection::MakeSparse() {
+  if (!is_sparse()) sparse = ToSparse(std::exchange(matrix, {}));
+}
 
 Collection OpenCollection(const Path& path, Progress& progress) {
   Collection collection{.path = path};

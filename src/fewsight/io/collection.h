@@ -8,7 +8,7 @@
 #include "fewsight/base/records.h"
 #include "fewsight/io/file.h"
 #include "fewsight/io/image_set.h"
-#include "fewsight/math/matrix.h"
+#include "fewsight/math/sparse.h"
 
 namespace fewsight {
 
@@ -22,11 +22,18 @@ struct Collection {
   ImageSet images;
 
   Matrix matrix;                     // Finite.
+  SparseMatrix sparse;               // In its place, from a sparse format.
   std::vector<std::string> columns;  // Empty if the file names none.
   bool omits_zero_columns = false;
 
   Index size() const { return std::ssize(ids); }
   bool has_images() const { return images.size() > 0; }
+  bool is_sparse() const { return sparse.rows() > 0; }
+  Index width() const { return is_sparse() ? sparse.cols : matrix.cols(); }
+
+  // Leave the values in `matrix`, or in `sparse`.
+  void MakeDense();
+  void MakeSparse();
 };
 
 // Lists a folder, or reads a stack or a matrix. Pictures are not decoded yet. Throws if there is no item.

@@ -6,12 +6,13 @@
 
 #include "fewsight/base/progress.h"
 #include "fewsight/io/file.h"
-#include "fewsight/math/matrix.h"
+#include "fewsight/math/sparse.h"
 
 namespace fewsight {
 
 struct FeatureMatrix {
   Matrix values;
+  SparseMatrix sparse;               // In the place of `values`, from a sparse format.
   std::vector<std::string> ids;      // Empty if the file has none.
   std::vector<std::string> columns;  // Empty if the file names none.
   bool omits_zero_columns = false;   // LIBSVM does not say how wide it is.

@@ -57,9 +57,9 @@ TEST(FeatureMatrixTest, ABadCellIsNamedByLineAndColumn) {
 TEST(FeatureMatrixTest, SparseFormatsGiveTheSameValues) {
   const InputFile market(
       "m.mtx", "%%MatrixMarket matrix coordinate real general\n% note\n2 2 3\n1 1 1.5\n2 1 -2\n2 2 4\n");
-  EXPECT_TRUE(Near(ReadMatrixMarket(market).values, {kValues, 2, 2}, 0));
+  EXPECT_TRUE(Near(ToDense(ReadMatrixMarket(market).sparse), {kValues, 2, 2}, 0));
   for (const std::string_view text : {"1 1:1.5\n-1 1:-2 2:4 # note\n", "0 qid:1 0:1.5\r\n0:-2 1:4"}) {
-    EXPECT_TRUE(Near(ReadLibsvm(InputFile("m.svm", text)).values, {kValues, 2, 2}, 0)) << text;
+    EXPECT_TRUE(Near(ToDense(ReadLibsvm(InputFile("m.svm", text)).sparse), {kValues, 2, 2}, 0)) << text;
   }
 }
 

@@ -13,27 +13,47 @@
 #include "fewsight/io/results.h"
 #include "fewsight/io/spellings.h"
 #include "fewsight/io/table.h"
-#include "fewsight/io/text.h"
+#include "fewsight/io/topic_names.h"
 
 namespace fewsight {
 namespace {
 
-std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index) {
+// Of each item, crop or shot. The rows may have been sorted since.
+void KeepStrongest(std::vector<Label>& labels) {
+  std::ranges::stable_sort(labels, std::greater(), &Label::strength);
+  std::unordered_map<std::string, std::vector<Where>> seen;
+  std::erase_if(labels, [&](const Label& label) {
+    std::vector<Where>& pieces = seen[label.id];
+    pieces.push_back(label.where);
+    return std::ranges::count(pieces, label.where) > 1;
+  });
+}
+
+std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index, bool with_empty) {
   const Table table = ReadTable(file, {kIdColumn, kLabelColumn});
   const Index label = *table.Find(kLabelColumn);
   const std::optional<Index> guess = table.Find("guess");
   const Index id = index.FindColumn(table);
   const WhereColumns where(table);
+  // Find and replace renames a topic in both columns, and an item may have several topics.
+  const bool topics =
+      guess && (RecordedCommand(file.name()) == "topics" ||
+                std::ranges::any_of(table.rows, [&](const Record& row) { return IsTopicName(row[*guess]); }));
 
   std::vector<Label> labels;
   for (const Record& row : table.rows) {
-    if (row[label].empty() || (guess && row[*guess] == row[label])) continue;
+    if (row[label].empty() && (!with_empty || row[id].empty())) continue;
+    if (guess && row[*guess] == row[label] && (!topics || IsTopicName(row[label]) || row[label].empty()))
+      continue;
     if (row[id].empty()) {
       throw InputError("{}: the label {} has no id. Fill it in, or remove the row.", table.Place(row),
                        Quote(row[label]));
     }
     labels.push_back({std::string(row[id]), std::string(row[label]), table.Place(row), {}, where.Read(row)});
+    if (const std::optional<Index> column = topics ? table.Find("confidence") : std::nullopt)
+      labels.back().strength = ParseTypedNumber(row[*column]).value_or(1);
   }
+  if (topics) KeepStrongest(labels);
   return labels;
 }
 
@@ -128,11 +148,11 @@ bool IsClassFolder(const Path& path) {
 }  // namespace
 
 std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
-                              Progress& progress) {
+                              Progress& progress, bool with_empty) {
   if (IsClassFolder(path)) return ReadClassFolders(path, progress);
   InputFile file(ResultsPath(path));
   if (ArrayFile::Recognises(file)) return ReadLabelVector(ArrayFile(std::move(file)), row_ids, progress);
-  return ReadLabelTable(file, index);
+  return ReadLabelTable(file, index, with_empty);
 }
 
 bool LabelsByItem::Add(Index item, const Label& label) {
@@ -152,8 +172,7 @@ std::map<Index, std::string> LabelsByItem::Names() const {
 }
 
 std::vector<Index> PiecesMeant(const Label& label, std::span<const Where> pieces) {
-  std::vector<Index> meant(pieces.size());
-  std::iota(meant.begin(), meant.end(), 0);
+  std::vector<Index> meant = CountUpTo(std::ssize(pieces));
   if (pieces.empty()) return meant;
   if (label.where.box && pieces[0].box) {
     const auto overlap = [&](Index i) { return pieces[i].box.value_or(Box()).Overlap(*label.where.box); };

@@ -19,13 +19,15 @@ struct Label {
   std::string place;  // For messages: "labels.csv, line 14".
   Path example;       // The file, if the label comes from a class folder.
   Where where;
+  double strength = 1;  // Of a renamed topic.
 };
 
-// The labels in a table, in a vector, or in a folder with a subfolder for each class. Empty labels, and rows
-// that only repeat their guess, are left out. If several columns could hold the id, the one that `index`
-// knows is used. Entry i of a vector is about row_ids[i].
+// The labels in a table, in a vector, or in a folder with a subfolder for each class. Rows that only repeat
+// their guess are left out, and so are a table's empty labels unless `with_empty`. In the results of topics,
+// an item gets the strongest of its topics that were renamed. If several columns could hold the id, the one
+// that `index` knows is used. Entry i of a vector is about row_ids[i].
 std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
-                              Progress& progress);
+                              Progress& progress, bool with_empty = false);
 
 class LabelsByItem {
  public:

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "fewsight/base/error.h"
-#include "fewsight/math/matrix.h"
+#include "fewsight/math/sparse.h"
 
 namespace fewsight {
 
@@ -18,29 +18,17 @@ struct ModelArrays {
 
   void Put(const std::string& name, MatrixView array) { by_name.insert_or_assign(name, Matrix(array)); }
   void Put(const std::string& name, std::span<const float> vector) { Put(name, AsRow(vector)); }
+  void PutWhole(const std::string& name, std::span<const int> values);  // From 0 to 2^24, which floats hold.
+  void Put(const std::string& name, const SparseMatrix& array);
 
   // Those whose names start with `prefix`, without it.
-  ModelArrays Below(const std::string& prefix) const {
-    ModelArrays below;
-    for (const auto& [name, array] : by_name) {
-      if (name.starts_with(prefix)) below.Put(name.substr(prefix.size()), array);
-    }
-    return below;
-  }
+  ModelArrays Below(const std::string& prefix) const;
 
-  // These throw if the array is missing or has another shape.
-  const Matrix& Get(const std::string& name, Index rows, Index cols) const {
-    const auto found = by_name.find(name);
-    if (found == by_name.end() || (rows != kAny && found->second.rows() != rows) ||
-        (cols != kAny && found->second.cols() != cols)) {
-      throw InputError("the array {} is missing or has the wrong shape", name);
-    }
-    return found->second;
-  }
-  std::vector<float> GetVector(const std::string& name, Index size) const {
-    const std::span values = Get(name, 1, size).values();
-    return {values.begin(), values.end()};
-  }
+  // These throw if the array is missing, has another shape, or has a value that is not below the bound.
+  const Matrix& Get(const std::string& name, Index rows, Index cols) const;
+  std::vector<float> GetVector(const std::string& name, Index size) const;
+  std::vector<int> GetWhole(const std::string& name, Index size, Index bound) const;
+  SparseMatrix GetSparse(const std::string& name, Index rows, Index cols) const;
 };
 
 }  // namespace fewsight

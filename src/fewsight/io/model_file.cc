@@ -57,6 +57,21 @@ nlohmann::json ReadManifest(zip_t* archive, const Path& path) {
   return manifest;
 }
 
+// Large arrays of small whole numbers, such as a vocabulary, take a byte a value.
+std::string EncodeArray(const Matrix& array) {
+  const std::span values = array.values();
+  const auto is_byte = [](float value) {
+    return std::abs(value) < 128 && value == static_cast<float>(static_cast<int>(value));
+  };
+  if (values.size() < 100'000 || !std::ranges::all_of(values, is_byte))
+    return NpyHeader(array).append(NpyValues(array));
+  std::string bytes = NpyHeader(array, "|i1");
+  bytes.resize(bytes.size() + values.size());
+  std::ranges::transform(values, bytes.end() - std::ssize(values),
+                         [](float value) { return static_cast<std::int8_t>(value); });
+  return bytes;
+}
+
 }  // namespace
 
 std::string EncodeModelFile(const ModelFile& model) {
@@ -64,7 +79,7 @@ std::string EncodeModelFile(const ModelFile& model) {
   manifest["format"] = kModelFormat;
   std::deque<std::pair<std::string, std::string>> entries = {{kManifest, manifest.dump(1) + "\n"}};
   for (const auto& [name, array] : model.arrays.by_name)
-    entries.emplace_back(name + ".npy", NpyHeader(array).append(NpyValues(array)));
+    entries.emplace_back(name + ".npy", EncodeArray(array));
 
   const std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> memory(
       zip_source_buffer_create(nullptr, 0, 0, nullptr), zip_source_free);
@@ -110,7 +125,8 @@ ModelFile ReadModelFile(const Path& path) {
     const std::string_view name = entry.name;
     if (!name.ends_with(".npy")) continue;
     Matrix array = ArrayFile(InputFile(fmt::format("{}, {}", path.string(), name),
-                                       ReadEntry(archive.get(), entry, path)))
+                                       ReadEntry(archive.get(), entry, path)),
+                             /*may_be_empty=*/true)
                        .ReadMatrix();
     if (!std::ranges::all_of(array.values(), [](float value) { return std::isfinite(value); })) {
       throw Damaged(path, Quote(name) + " holds NaN or infinity");

@@ -133,6 +133,12 @@ void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, nlohmann:
   staging.Commit();
 }
 
+std::string RecordedCommand(const Path& output) {
+  nlohmann::json run = ReadRun(output.parent_path());
+  return run["files"].contains(output.filename().string()) && run["command"].is_string() ? run["command"]
+                                                                                         : "";
+}
+
 std::vector<Path> RecordedInputs(const Path& output, const std::string& role) {
   nlohmann::json run = ReadRun(output.parent_path());
   if (!run["files"].contains(output.filename().string()) || !run["inputs"].contains(role)) return {};

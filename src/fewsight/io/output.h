@@ -32,4 +32,7 @@ void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, nlohmann:
 // The inputs that the run.json beside `output` lists under `role`; none unless that run wrote `output`.
 std::vector<Path> RecordedInputs(const Path& output, const std::string& role);
 
+// Likewise its command, or an empty string.
+std::string RecordedCommand(const Path& output);
+
 }  // namespace fewsight

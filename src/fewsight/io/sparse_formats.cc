@@ -60,12 +60,6 @@ class Lines {
   Index number_ = 0;
 };
 
-Matrix Zeros(Index rows, Index cols, const InputFile& file) {
-  RequireMemory(4.0 * static_cast<double>(rows) * static_cast<double>(cols),
-                fmt::format("{}, as a dense matrix of {} x {},", file.name(), rows, cols));
-  return {rows, cols};
-}
-
 }  // namespace
 
 FeatureMatrix ReadMatrixMarket(const InputFile& file) {
@@ -86,14 +80,17 @@ FeatureMatrix ReadMatrixMarket(const InputFile& file) {
   if (!lines.Next()) throw lines.Fault("the line with the size is missing");
   const Index rows = lines.Count(lines.Word(), 1, limits::kItems);
   const Index cols = lines.Count(lines.Word(), mirrored ? rows : 1, mirrored ? rows : limits::kColumns);
-  FeatureMatrix matrix{.values = Zeros(rows, cols, file)};
+  // Each row gets an id and a place in several tables.
+  RequireMemory(200.0 * static_cast<double>(rows), fmt::format("{}, with {} rows,", file.name(), rows));
+  std::vector<SparseEntry> entries;
   const auto next = [&] {
     if (!lines.Next()) throw lines.Fault("the file ends before all its entries are given");
   };
   const auto add = [&](Index row, Index col) {
     const float value = pattern ? 1 : lines.Value(lines.Word());
-    matrix.values(row, col) += value;
-    if (mirrored && row != col) matrix.values(col, row) += skew ? -value : value;
+    entries.push_back({std::int32_t(row), std::int32_t(col), value});
+    if (mirrored && row != col)
+      entries.push_back({std::int32_t(col), std::int32_t(row), skew ? -value : value});
   };
   if (sparse) {
     for (Index left = lines.Count(lines.Word(), 0, Index{1} << 50); left > 0; --left) {
@@ -110,16 +107,11 @@ FeatureMatrix ReadMatrixMarket(const InputFile& file) {
     }
   }
   if (lines.Next()) throw lines.Fault("there are more entries than the size line says");
-  return matrix;
+  return {.sparse = FromEntries(rows, cols, entries)};
 }
 
 FeatureMatrix ReadLibsvm(const InputFile& file) {
-  struct Entry {
-    Index row;
-    Index col;
-    float value;
-  };
-  std::vector<Entry> entries;
+  std::vector<SparseEntry> entries;
   Lines lines(file, '#');
   Index rows = 0;
   for (; lines.Next(); ++rows) {
@@ -128,18 +120,20 @@ FeatureMatrix ReadLibsvm(const InputFile& file) {
       if (word.starts_with("qid:")) continue;
       const std::size_t colon = word.find(':');
       if (colon == std::string_view::npos) throw lines.Fault(Quote(word) + " is not of the form index:value");
-      entries.push_back({rows, lines.Count(word.substr(0, colon), 0, limits::kColumns),
+      entries.push_back({std::int32_t(rows),
+                         std::int32_t(lines.Count(word.substr(0, colon), 0, limits::kColumns)),
                          lines.Value(word.substr(colon + 1))});
     }
   }
   if (entries.empty())
     throw InputError("{}: holds no index:value pairs, so it is not a LIBSVM matrix.", file.name());
 
-  const auto [lowest, highest] = std::ranges::minmax(entries, {}, &Entry::col);
-  const Index first = std::min<Index>(lowest.col, 1);
-  FeatureMatrix matrix{.values = Zeros(rows, highest.col - first + 1, file), .omits_zero_columns = true};
-  for (const Entry& entry : entries) matrix.values(entry.row, entry.col - first) = entry.value;
-  for (Index col = first; col <= highest.col; ++col) matrix.columns.push_back(std::to_string(col));
+  const auto [lowest, highest] = std::ranges::minmax(entries, {}, &SparseEntry::column);
+  const int first = std::min(lowest.column, 1);
+  for (SparseEntry& entry : entries) entry.column -= first;
+  FeatureMatrix matrix{.sparse = FromEntries(rows, highest.column - first + 1, entries),
+                       .omits_zero_columns = true};
+  for (Index col = first; col <= highest.column; ++col) matrix.columns.push_back(std::to_string(col));
   return matrix;
 }
 

@@ -7,6 +7,7 @@
 #include "fewsight/base/error.h"
 #include "fewsight/io/model_file.h"
 #include "fewsight/io/text.h"
+#include "fewsight/jobs/topics.h"
 #include "fewsight/report/classes.h"
 
 namespace fewsight {
@@ -21,8 +22,8 @@ std::vector<Index> MatchColumns(const Model& model, const Collection& collection
       !model.columns.empty() && !by_name.empty() && by_name.size() == collection.columns.size();
   for (Index j = 0; j < std::ssize(collection.columns); ++j) by_name.emplace(Fold(collection.columns[j]), j);
 
-  const Index features = model.classifier.features();
-  const Index width = collection.matrix.cols();
+  const Index features = model.features();
+  const Index width = collection.width();
   if (!named && (collection.omits_zero_columns ? width > features : width != features)) {
     throw InputError("{}: has {} columns, and the model was learnt on {}{}. Give it the same features.",
                      collection.path.string(), width, features, model.recipe ? " features of images" : "");
@@ -43,15 +44,33 @@ std::vector<Index> MatchColumns(const Model& model, const Collection& collection
 }
 
 void ArrangeColumns(const Model& model, Collection& collection) {
-  const std::vector<Index> columns = MatchColumns(model, collection);
-  if (std::ssize(columns) == collection.matrix.cols() && std::ranges::is_sorted(columns) && columns[0] == 0)
+  std::vector<Index> columns = MatchColumns(model, collection);
+  if (std::ssize(columns) == collection.width() && std::ranges::is_sorted(columns) && columns[0] == 0) return;
+  if (collection.is_sparse()) {
+    SparseMatrix by_column = Transposed(std::exchange(collection.sparse, {}));
+    by_column.EndRow();  // For those that are all zeros.
+    std::ranges::replace(columns, -1, by_column.rows() - 1);
+    collection.sparse = Transposed(Gather(by_column, columns));
     return;
+  }
   Matrix arranged = Matrix::Uninitialised(collection.size(), std::ssize(columns));
   ForEachRow(arranged, [&](Index i) {
     std::ranges::transform(columns, arranged.row(i).begin(),
                            [&](Index j) { return j < 0 ? 0 : collection.matrix(i, j); });
   });
   collection.matrix = std::move(arranged);
+}
+
+Run ApplyClassifier(const Model& model, Collection collection, const Source& source, float min_confidence,
+                    Progress& progress) {
+  const Items items = DescribeCollection(std::move(collection), source, model.recipe, progress);
+  const Predictions predictions = std::get<Classifier>(model.learnt).Predict(items.features(), progress);
+  Run run = StartRun("apply", source, items);
+  run.results = ListAnswers(items, model.classes, predictions, {}, min_confidence);
+  run.report =
+      RenderClassReport(items.AsSubject("apply"), {model.classes, predictions, items.listed, min_confidence},
+                        nullptr, progress);
+  return run;
 }
 
 }  // namespace
@@ -64,7 +83,7 @@ Run Apply(const ApplyOptions& options, Progress& progress) {
     } else if (!model.recipe || model.recipe->name.find(network.string()) == std::string::npos) {
       throw InputError(
           "--features {}: there is no such file, and a model keeps the features that it was learnt on. To "
-          "change them, run classify again.",
+          "change them, learn it again.",
           network.string());
     }
   }
@@ -73,24 +92,20 @@ Run Apply(const ApplyOptions& options, Progress& progress) {
   if (images && !model.recipe) {
     throw InputError(
         "{}: was learnt on a matrix, and {} holds images. Give it a matrix with the same {} features.",
-        options.model.string(), options.input.path.string(), model.classifier.features());
+        options.model.string(), options.input.path.string(), model.features());
   }
   if (images && model.crops && options.input.regions.empty()) {
     progress.Note("The model was learnt on crops. Unless these images are crops too, give --regions.");
   }
-  if (!images) ArrangeColumns(model, collection);
-  if (!images && model.recipe)
-    progress.Note(fmt::format("The matrix is taken to hold {} features.", model.recipe->name));
-  const Items items = DescribeCollection(std::move(collection), options.input, model.recipe, progress);
-  const Predictions predictions = model.classifier.Predict(items.features(), progress);
-
-  Run run = StartRun("apply", options.input, items);
+  if (!images && model.lexicon.empty()) {
+    ArrangeColumns(model, collection);
+    if (model.recipe)
+      progress.Note(fmt::format("The matrix is taken to hold {} features.", model.recipe->name));
+  }
+  const auto apply = std::holds_alternative<TopicScorer>(model.learnt) ? PlaceInTopics : ApplyClassifier;
+  Run run = apply(model, std::move(collection), options.input, options.min_confidence, progress);
   run.inputs.emplace("model", ModelPath(options.model));
   run.options["min-confidence"] = fmt::to_string(options.min_confidence);
-  run.results = ListAnswers(items, model.classes, predictions, {}, options.min_confidence);
-  run.report = RenderClassReport(items.AsSubject("apply"),
-                                 {model.classes, predictions, items.listed, options.min_confidence}, nullptr,
-                                 progress);
   return run;
 }
 

@@ -68,7 +68,7 @@ Matrix AlignSigns(const SignsTable& table, const Supervision& supervision, const
 
 void RecordOptions(const ClassifyOptions& options, Run& run) {
   if (!options.signs.empty()) run.inputs.emplace("signs", options.signs);
-  run.options.insert({{"method", options.method == Method::kPaper ? "paper" : "default"},
+  run.options.insert({{"method", MethodName(options.method)},
                       {"min-confidence", fmt::to_string(options.min_confidence)},
                       {"seed", fmt::to_string(options.seed)}});
   if (options.sparse) run.options["sparse"] = fmt::to_string(*options.sparse);

@@ -10,8 +10,6 @@
 
 namespace fewsight {
 
-enum class Method { kDefault, kPaper };
-
 struct ClassifyOptions {
   Source input;
   std::vector<Path> labels;

@@ -6,9 +6,20 @@
 #include "fewsight/io/id_index.h"
 #include "fewsight/io/table.h"
 #include "fewsight/io/text.h"
+#include "fewsight/math/communities.h"
 #include "fewsight/math/rows.h"
 
 namespace fewsight {
+namespace {
+
+std::vector<int> GroupsOfRows(std::span<const Index> item_of_row, std::span<const Index> group_of_item) {
+  std::vector<int> groups;
+  for (const Index item : item_of_row)
+    groups.push_back(item < std::ssize(group_of_item) ? static_cast<int>(group_of_item[item]) : -1);
+  return groups;
+}
+
+}  // namespace
 
 std::vector<Index> ReadGroups(const Path& path, const Collection& collection) {
   static constexpr std::string_view kGroupColumn[] = {"group",    "groupid",    "burst",
@@ -35,18 +46,28 @@ std::vector<Index> ReadGroups(const Path& path, const Collection& collection) {
 
 void PoolGroups(MutableView features, std::span<const Index> item_of_row,
                 std::span<const Index> group_of_item) {
-  if (group_of_item.empty()) return;
-  std::vector<std::vector<Index>> members(std::ranges::max(group_of_item) + 1);
-  for (Index row = 0; row < features.rows(); ++row) {
-    const Index item = item_of_row[row];
-    if (item < std::ssize(group_of_item) && group_of_item[item] >= 0)
-      members[group_of_item[item]].push_back(row);
-  }
+  if (group_of_item.empty() || features.empty()) return;
+  const std::vector<std::vector<Index>> members = ListMembers(GroupsOfRows(item_of_row, group_of_item));
   ParallelEach(std::ssize(members), [&](Index group) {
     if (members[group].size() < 2) return;
     const std::vector<float> mean = MeasureColumns(Gather(features, members[group])).mean;
     for (const Index row : members[group]) std::ranges::copy(mean, features.row(row).begin());
   });
+}
+
+void PoolGroups(SparseMatrix& counts, std::span<const Index> item_of_row,
+                std::span<const Index> group_of_item) {
+  if (group_of_item.empty()) return;
+  const std::vector<int> groups = GroupsOfRows(item_of_row, group_of_item);
+  const std::vector<std::vector<Index>> members = ListMembers(groups);
+  std::vector<SparseEntry> entries;
+  std::vector<Index> firsts;
+  for (Index row = 0; row < counts.rows(); ++row) {
+    const auto first =
+        static_cast<std::int32_t>(firsts.emplace_back(groups[row] < 0 ? row : members[groups[row]][0]));
+    counts.ForEachIn(row, [&](std::int32_t word, float count) { entries.push_back({first, word, count}); });
+  }
+  counts = Gather(FromEntries(counts.rows(), counts.cols, entries), firsts);
 }
 
 }  // namespace fewsight

@@ -11,9 +11,9 @@
 namespace fewsight {
 namespace {
 
-// `choose` gives the recipe for images.
-template <class Choose>
-Items Describe(Collection opened, const Source& source, const Choose& choose, Progress& progress) {
+// For images, describe(items) sets the recipe and returns the rows.
+template <class DescribeImages>
+Items Describe(Collection opened, const Source& source, const DescribeImages& describe, Progress& progress) {
   Items items{.collection = std::move(opened),
               .pieces = {.frame_rate = source.frame_rate},
               .cache = std::make_unique<Cache>(source.cache, progress)};
@@ -26,13 +26,13 @@ Items Describe(Collection opened, const Source& source, const Choose& choose, Pr
   items.pieces.regions = std::move(boxes.regions);
 
   if (collection.has_images()) {
-    items.recipe = choose(collection.images, *items.cache);
-    rows = Describer{collection.images, *items.recipe, items.pieces, *items.cache}.DescribeAll(progress);
+    rows = describe(items);
     rows.failures.merge(boxes.unsearched);
     for (const auto& [item, reason] : rows.failures)
       collection.skipped.push_back({items.IdOfItem(item), reason});
   } else {
-    rows.values = std::move(collection.matrix);
+    if (collection.is_sparse()) items.words.counts.push_back(std::exchange(collection.sparse, {}));
+    rows.values = items.words.counts.empty() ? std::move(collection.matrix) : Matrix(collection.size(), 0);
     rows.item_of_row.resize(rows.values.rows());
     std::iota(rows.item_of_row.begin(), rows.item_of_row.end(), 0);
   }
@@ -43,8 +43,18 @@ Items Describe(Collection opened, const Source& source, const Choose& choose, Pr
                      items.IdOfItem(item), reason);
   }
   PoolGroups(rows.values, rows.item_of_row, groups);
+  for (SparseMatrix& counts : items.words.counts) PoolGroups(counts, rows.item_of_row, groups);
   return items;
 }
+
+void RefuseFeaturesOfMatrix(const Collection& collection, const FeatureOptions& options) {
+  if (!collection.has_images() && (!options.names.empty() || options.parts != 1)) {
+    throw InputError("{}: is a matrix, so its columns are the features. Leave out --features and --parts.",
+                     collection.path.string());
+  }
+}
+
+Lexicon VisualKinds() { return {{&kKeypointWords}, {&kDenseWords}, {&kColourWords}}; }
 
 }  // namespace
 
@@ -57,45 +67,85 @@ std::vector<std::string> Items::FeatureNames(Progress& progress) const {
   return recipe ? recipe->Names(progress) : collection.columns;
 }
 
+std::string Items::Name(Index row) const {
+  if (const std::optional<Box> box = where(row).box)
+    return fmt::format("{} at {:.0f},{:.0f}", Id(row), box->x, box->y);
+  return where(row).seconds ? fmt::format("{} at {:g} s", Id(row), *where(row).seconds) : Id(row);
+}
+
 Subject Items::AsSubject(const std::string& method) const {
   const Path path = (std::filesystem::absolute(collection.path) / "").lexically_normal().parent_path();
   Subject subject{.title = EscapeBytes(path.filename().string()),
-                  .subtitle = fmt::format("{} \u00b7 {} {}", method, features().cols(),
-                                          recipe ? recipe->name + " features" : "columns"),
+                  .subtitle = features().cols() == 0
+                                  ? method + " \u00b7 words"
+                                  : fmt::format("{} \u00b7 {} {}", method, features().cols(),
+                                                recipe ? recipe->name + " features" : "columns"),
                   .rows = features().rows(),
-                  .skipped = std::ssize(collection.skipped)};
-  subject.name = [this](Index row) {
-    if (const std::optional<Box> box = where(row).box)
-      return fmt::format("{} at {:.0f},{:.0f}", Id(row), box->x, box->y);
-    return where(row).seconds ? fmt::format("{} at {:g} s", Id(row), *where(row).seconds) : Id(row);
-  };
-  if (recipe) {
+                  .skipped = std::ssize(collection.skipped),
+                  .name = [this](Index row) { return Name(row); }};
+  if (recipe)
     subject.picture = [this](Index row, int side) {
-      return Describer{collection.images, *recipe, pieces, *cache}.Picture(rows.item_of_row[row], where(row),
-                                                                           side);
+      return AsDescriber().Picture(rows.item_of_row[row], where(row), side);
     };
-  }
   return subject;
 }
 
 Items DescribeCollection(Collection collection, const Source& source, const FeatureOptions& options,
                          Progress& progress) {
-  if (!collection.has_images() && (!options.names.empty() || options.parts != 1)) {
-    throw InputError("{}: is a matrix, so its columns are the features. Leave out --features and --parts.",
-                     collection.path.string());
-  }
-  const auto choose = [&](const ImageSet& images, Cache& cache) {
-    Recipe recipe = ChooseRecipe(SurveyImages(images, cache, progress), options, progress);
-    progress.Note(fmt::format("Features: {}, {} numbers an image.", recipe.name, recipe.size()));
-    return recipe;
+  RefuseFeaturesOfMatrix(collection, options);
+  collection.MakeDense();
+  const auto describe = [&](Items& items) {
+    const ImageSurvey survey = SurveyImages(items.collection.images, *items.cache, progress);
+    const auto histograms = [&] {
+      constexpr double kShare = 0.125;  // Of the words that topics use, because these rows are dense.
+      items.recipe = {.deep_range = survey.deep_range};
+      CountedWords words{VisualKinds()};
+      LearnLexicon(items.AsDescriber(), kShare, /*seed=*/0, words, progress);
+      return MakeWordHistograms(std::move(words.lexicon));
+    };
+    items.recipe = ChooseRecipe(survey, options, histograms, progress);
+    progress.Note(
+        fmt::format("Features: {}, {} numbers an image.", items.recipe->name, items.recipe->size()));
+    return items.AsDescriber().DescribeAll(progress);
   };
-  return Describe(std::move(collection), source, choose, progress);
+  return Describe(std::move(collection), source, describe, progress);
 }
 
 Items DescribeCollection(Collection collection, const Source& source, const std::optional<Recipe>& recipe,
                          Progress& progress) {
-  return Describe(
-      std::move(collection), source, [&](const ImageSet&, Cache&) { return recipe.value(); }, progress);
+  collection.MakeDense();
+  return DescribeWithWords(std::move(collection), source, {.recipe = recipe}, progress);
+}
+
+Items DescribeWithWords(Collection collection, const Source& source, FeatureOptions options, bool paper,
+                        std::uint64_t seed, Progress& progress) {
+  RefuseFeaturesOfMatrix(collection, options);
+  if (paper) options.names = {"words"};
+  const auto describe = [&](Items& items) {
+    Lexicon& lexicon = items.words.lexicon;
+    const auto visual = [&] {
+      lexicon = paper ? Lexicon{{&kMserWords}} : VisualKinds();
+      return nullptr;
+    };
+    items.recipe = ChooseRecipe(SurveyImages(items.collection.images, *items.cache, progress), options,
+                                visual, progress);
+    if (items.recipe->Patches() != nullptr) lexicon.insert(lexicon.begin(), {&kPatchWords});
+    progress.Note(fmt::format("Features: {}.", items.recipe->name));
+    if (lexicon.empty()) return items.AsDescriber().DescribeAll(progress);
+    LearnLexicon(items.AsDescriber(), /*share=*/1, seed, items.words, progress);
+    return CountWords(items.AsDescriber(), items.words, progress);
+  };
+  return Describe(std::move(collection), source, describe, progress);
+}
+
+Items DescribeWithWords(Collection collection, const Source& source, const Model& model, Progress& progress) {
+  const auto describe = [&](Items& items) {
+    items.recipe = model.recipe.value();
+    items.words.lexicon = model.lexicon;
+    return model.lexicon.empty() ? items.AsDescriber().DescribeAll(progress)
+                                 : CountWords(items.AsDescriber(), items.words, progress);
+  };
+  return Describe(std::move(collection), source, describe, progress);
 }
 
 }  // namespace fewsight

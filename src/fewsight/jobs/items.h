@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "fewsight/features/describer.h"
+#include "fewsight/features/model.h"
+#include "fewsight/features/words/counter.h"
 #include "fewsight/io/collection.h"
 #include "fewsight/report/subject.h"
 
@@ -22,20 +23,23 @@ struct Source {
 };
 
 struct Items {
-  Collection collection;         // Its matrix has moved to `rows`; its skipped list is complete.
+  Collection collection;         // Its matrix has moved to `rows` or `words`; its skipped list is complete.
   std::optional<Recipe> recipe;  // For images.
   Pieces pieces;
   std::unique_ptr<Cache> cache;
   Descriptions rows;
-  Index listed = 0;  // The first rows are INPUT's; the others are examples from elsewhere.
+  CountedWords words;  // For topics.
+  Index listed = 0;    // The first rows are INPUT's; the others are examples from elsewhere.
 
   const Matrix& features() const { return rows.values; }
   std::string IdOfItem(Index item) const;
   std::string Id(Index row) const { return IdOfItem(rows.item_of_row[row]); }
   Where where(Index row) const { return rows.where.empty() ? Where() : rows.where[row]; }
+  std::string Name(Index row) const;                                // Its id, and its place in that item.
   std::vector<std::string> FeatureNames(Progress& progress) const;  // Empty if they have none.
 
-  // It refers to this object.
+  // These refer to this object. The first is for images.
+  Describer AsDescriber() const { return {collection.images, *recipe, pieces, *cache}; }
   Subject AsSubject(const std::string& method) const;
 };
 
@@ -45,5 +49,10 @@ Items DescribeCollection(Collection collection, const Source& source, const Feat
                          Progress& progress);
 Items DescribeCollection(Collection collection, const Source& source, const std::optional<Recipe>& recipe,
                          Progress& progress);
+
+// Likewise for topics: words are counted apart from the other features, and a sparse matrix stays sparse.
+Items DescribeWithWords(Collection collection, const Source& source, FeatureOptions options, bool paper,
+                        std::uint64_t seed, Progress& progress);
+Items DescribeWithWords(Collection collection, const Source& source, const Model& model, Progress& progress);
 
 }  // namespace fewsight

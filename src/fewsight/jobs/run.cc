@@ -45,11 +45,8 @@ void SaveRun(const Run& run, const Path& folder, Progress& progress) {
   WriteRunFolder(folder, std::move(files), std::move(record), inputs, progress);
 }
 
-std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string> classes,
-                                const Predictions& predictions, const Examples& examples,
-                                float min_confidence) {
-  std::vector<bool> given(items.features().rows());
-  for (const Index row : examples.rows) given[row] = true;
+std::vector<Answer> ListRows(const Items& items,
+                             const std::function<void(Index, std::vector<Answer>&)>& add) {
   std::vector<Answer> answers;
   answers.reserve(items.listed);
   for (Index item = 0, row = 0; item < items.collection.size(); ++item) {
@@ -58,14 +55,26 @@ std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string>
     if (item < std::ssize(items.pieces.regions) && items.pieces.regions[item].empty())
       answers.push_back({.id = id});
     for (; row < items.listed && items.rows.item_of_row[row] == item; ++row) {
-      const float confidence = predictions.confidence[row];
-      const std::string& name = classes[predictions.classes[row]];
-      answers.push_back(confidence >= min_confidence
-                            ? Answer{id, name, confidence, given[row] ? "" : name, items.where(row)}
-                            : Answer{id, "", 1 - confidence, "", items.where(row)});
+      const std::size_t first = answers.size();
+      add(row, answers);
+      for (Answer& answer : std::span(answers).subspan(first))
+        std::tie(answer.id, answer.where) = std::pair(id, items.where(row));
     }
   }
   return answers;
+}
+
+std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string> classes,
+                                const Predictions& predictions, const Examples& examples,
+                                float min_confidence) {
+  std::vector<bool> given(items.features().rows());
+  for (const Index row : examples.rows) given[row] = true;
+  return ListRows(items, [&](Index row, std::vector<Answer>& answers) {
+    const float confidence = predictions.confidence[row];
+    const std::string& name = classes[predictions.classes[row]];
+    answers.push_back(confidence >= min_confidence ? Answer{"", name, confidence, given[row] ? "" : name}
+                                                   : Answer{.confidence = 1 - confidence});
+  });
 }
 
 }  // namespace fewsight

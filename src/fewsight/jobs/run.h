@@ -1,6 +1,7 @@
 // What a job found, and its output folder.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,6 +16,9 @@
 namespace fewsight {
 
 std::string_view Version();
+
+enum class Method { kDefault, kPaper };
+inline const char* MethodName(Method method) { return method == Method::kPaper ? "paper" : "default"; }
 
 struct Run {
   std::string command;
@@ -35,8 +39,11 @@ void RecordLabels(Run& run, std::span<const Path> paths, const AttachedLabels& a
 // Writes results.csv, report.html, run.json and whichever of the others there are.
 void SaveRun(const Run& run, const Path& folder, Progress& progress);
 
-// A row for each of INPUT's rows, and an empty one for an image without crops. An answer below
-// `min_confidence` becomes "none of these".
+// The answers that add(row, answers) appends for each of INPUT's rows, with their ids and places filled in,
+// and an empty one for an image without crops.
+std::vector<Answer> ListRows(const Items& items, const std::function<void(Index, std::vector<Answer>&)>& add);
+
+// One for each row. An answer below `min_confidence` becomes "none of these".
 std::vector<Answer> ListAnswers(const Items& items, std::span<const std::string> classes,
                                 const Predictions& predictions, const Examples& examples,
                                 float min_confidence);

@@ -6,16 +6,17 @@
 
 #include "fewsight/base/error.h"
 #include "fewsight/io/labels.h"
+#include "fewsight/io/output.h"
 #include "fewsight/io/results.h"
 #include "fewsight/io/spellings.h"
-#include "fewsight/io/text.h"
+#include "fewsight/io/topic_names.h"
 
 namespace fewsight {
 namespace {
 
 // The true label of each answer that has one, by its position.
 std::map<Index, std::string> MatchTruth(std::vector<Answer>& answers, const Path& table, const Path& truth,
-                                        Scores& scores, Progress& progress) {
+                                        bool with_empty, Scores& scores, Progress& progress) {
   std::vector<std::string> ids;
   std::vector<std::vector<Index>> rows_of_id;
   std::unordered_map<std::string_view, Index> positions;
@@ -28,7 +29,7 @@ std::map<Index, std::string> MatchTruth(std::vector<Answer>& answers, const Path
     rows_of_id[position->second].push_back(row);
   }
   const IdIndex index(ids, table);
-  std::vector<Label> truths = ReadLabels(truth, index, ids, progress);
+  std::vector<Label> truths = ReadLabels(truth, index, ids, progress, with_empty);
   std::vector<std::string*> names;
   for (Label& label : truths) names.push_back(&label.label);
   for (Answer& answer : answers) names.push_back(&answer.guess);
@@ -49,6 +50,37 @@ std::map<Index, std::string> MatchTruth(std::vector<Answer>& answers, const Path
   return labels.Names();
 }
 
+// Each item's strongest row. The rows may have been sorted since.
+void KeepFirstTopics(std::vector<Answer>& answers) {
+  std::unordered_map<std::string, std::vector<Index>> kept_of_id;
+  std::vector<Answer> kept;
+  for (Answer& answer : answers) {
+    std::vector<Index>& earlier = kept_of_id[answer.id];
+    const auto same = std::ranges::find(earlier, answer.where, [&](Index i) { return kept[i].where; });
+    if (same == earlier.end()) {
+      earlier.push_back(std::ssize(kept));
+      kept.push_back(std::move(answer));
+    } else if (answer.confidence > kept[*same].confidence) {
+      kept[*same] = std::move(answer);
+    }
+  }
+  answers = std::move(kept);
+}
+
+Agreement CompareTopics(std::span<const Answer> answers, const std::map<Index, std::string>& labels) {
+  std::map<std::string, int> numbers = {{"", -1}};
+  const auto number = [&](const std::string& name) {
+    return numbers.try_emplace(name, std::ssize(numbers)).first->second;
+  };
+  std::vector<int> found;
+  std::vector<int> truth;
+  for (const auto& [row, label] : labels) {
+    found.push_back(number(answers[row].guess));
+    truth.push_back(number(label));
+  }
+  return CompareGroupings(found, truth);
+}
+
 }  // namespace
 
 double Scores::MeanRecall() const {
@@ -62,8 +94,17 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
   std::vector<Answer> answers = ReadAnswers(table);
   if (answers.empty()) throw InputError("{}: has no rows. Give the results.csv of a job.", table.string());
   Scores scores;
-  const std::map<Index, std::string> labels = MatchTruth(answers, table, truth, scores, progress);
+  const bool topics =
+      RecordedCommand(table) == "topics" || std::ranges::any_of(answers, IsTopicName, &Answer::guess);
+  if (topics) KeepFirstTopics(answers);
+  const std::map<Index, std::string> labels =
+      MatchTruth(answers, table, truth, /*with_empty=*/topics, scores, progress);
   scores.unknown = std::ssize(answers) - std::ssize(labels);
+  if (topics && !labels.empty()) {
+    scores.all.total = std::ssize(labels);
+    scores.grouping = CompareTopics(answers, labels);
+    return scores;
+  }
 
   std::map<std::string, ClassScore> by_class;
   for (const auto& [row, label] : labels) {

@@ -1,6 +1,7 @@
 // fewsight score
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,10 @@ struct Scores {
   Index unknown = 0;                // In the results, but not in the truth.
   Index unanswered = 0;             // Counted as wrong.
   std::vector<ClassScore> classes;  // Those of the truth.
+
+  // In the place of accuracy, for topics: by each item's first, where an item without a topic or without a
+  // true label is a group of its own. `all` then only counts the items.
+  std::optional<Agreement> grouping;
 
   double MeanRecall() const;
 };

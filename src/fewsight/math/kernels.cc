@@ -1,5 +1,6 @@
 #include "fewsight/math/kernels.h"
 
+#include <cmath>
 #include <limits>
 
 #undef HWY_TARGET_INCLUDE
@@ -63,6 +64,61 @@ Index FindKernel(const std::int32_t* values, int count, std::int32_t value) {
   int position = 0;
   for (int i = 0; i < count; ++i) position |= values[i] == value ? i + 1 : 0;
   return position - 1;
+}
+
+void RoundToBytesKernel(const float* HWY_RESTRICT values, Index count, std::int8_t* HWY_RESTRICT out) {
+  Floats largest = Splat(1e-30F);
+  for (Index i = 0; i < count; i += kLanes)
+    largest = hn::Max(largest, hn::Abs(LoadUpTo(values + i, count - i)));
+  const float gain = 127 / hn::GetLane(hn::MaxOfLanes(kFloats, largest));
+  for (Index i = 0; i < count; ++i)
+    out[i] = static_cast<std::int8_t>(static_cast<int>(gain * values[i] + 128.5F) - 128);
+}
+
+void WidenKernel(const std::int8_t* HWY_RESTRICT values, Index count, float* HWY_RESTRICT out) {
+  std::copy_n(values, count, out);
+}
+
+// Four rows at once hide the latency of the additions.
+template <Index kColumns>
+HWY_INLINE int BestOfColumns(const std::int8_t* values, MatrixView columns) {
+  constexpr Index kVectors = kColumns / kLanes;
+  constexpr Index kPiece = 128;
+  Floats sums[4][kVectors];
+  for (auto& row : sums) {
+    for (Floats& sum : row) sum = Splat(0);
+  }
+  for (Index first = 0; first < columns.rows(); first += kPiece) {
+    float wide[kPiece];
+    const Index count = std::min(kPiece, columns.rows() - first);
+    WidenKernel(values + first, count, wide);
+    const auto add = [&](Index row, Floats* to) HWY_ATTR {
+      for (Index v = 0; v < kVectors; ++v)
+        to[v] = hn::MulAdd(Splat(wide[row]), Load(&columns(first + row, v * kLanes)), to[v]);
+    };
+    Index row = 0;
+    for (; row + 4 <= count; row += 4) {
+      for (Index r = 0; r < 4; ++r) add(row + r, sums[r]);
+    }
+    for (; row < count; ++row) add(row, sums[0]);
+  }
+  Floats best = Splat(-HUGE_VALF);
+  for (Index v = 0; v < kVectors; ++v) {
+    const Floats sum = hn::Add(hn::Add(sums[0][v], sums[1][v]), hn::Add(sums[2][v], sums[3][v]));
+    const auto real = hn::FirstN(kFloats, std::clamp<Index>(columns.cols() - v * kLanes, 0, kLanes));
+    sums[0][v] = hn::IfThenElse(real, sum, Splat(-HUGE_VALF));
+    best = hn::Max(best, sums[0][v]);
+  }
+  best = hn::MaxOfLanes(kFloats, best);
+  for (Index v = 0; v < kVectors; ++v) {
+    const Index lane = hn::FindFirstTrue(kFloats, hn::Eq(sums[0][v], best));
+    if (lane >= 0) return static_cast<int>(v * kLanes + lane);
+  }
+  return 0;
+}
+
+int BestColumnKernel(const std::int8_t* values, MatrixView columns) {
+  return columns.cols() <= 16 ? BestOfColumns<16>(values, columns) : BestOfColumns<32>(values, columns);
 }
 
 // Four vectors of columns at once.
@@ -164,6 +220,9 @@ HWY_EXPORT(MultiplySparseRowsKernel);
 HWY_EXPORT(SignedRootsKernel);
 HWY_EXPORT(KeepLargerKernel);
 HWY_EXPORT(FindKernel);
+HWY_EXPORT(RoundToBytesKernel);
+HWY_EXPORT(WidenKernel);
+HWY_EXPORT(BestColumnKernel);
 HWY_EXPORT(OfferKernel);
 HWY_EXPORT(CombinePanelsKernel);
 
@@ -189,6 +248,18 @@ void KeepLarger(std::span<const float> values, int owner, float* best, int* owne
 
 Index Find(std::span<const std::int32_t> values, std::int32_t value) {
   return HWY_DYNAMIC_DISPATCH(FindKernel)(values.data(), static_cast<int>(values.size()), value);
+}
+
+void RoundToBytes(std::span<const float> values, std::span<std::int8_t> out) {
+  HWY_DYNAMIC_DISPATCH(RoundToBytesKernel)(values.data(), std::ssize(values), out.data());
+}
+
+void Widen(std::span<const std::int8_t> values, std::span<float> out) {
+  HWY_DYNAMIC_DISPATCH(WidenKernel)(values.data(), std::ssize(values), out.data());
+}
+
+int BestColumn(const std::int8_t* values, MatrixView columns) {
+  return HWY_DYNAMIC_DISPATCH(BestColumnKernel)(values, columns);
 }
 
 void MultiplySparseRows(SparseRows sparse, MatrixView dense, MutableView out) {

@@ -27,6 +27,14 @@ void KeepLarger(std::span<const float> values, int owner, float* best, int* owne
 // The position of `value` among different values, or -1.
 Index Find(std::span<const std::int32_t> values, std::int32_t value);
 
+// Scales the largest value in size to 127. Zeros stay zeros.
+void RoundToBytes(std::span<const float> values, std::span<std::int8_t> out);
+void Widen(std::span<const std::int8_t> values, std::span<float> out);
+
+// The first column with the largest dot product with `values`. There are at most 32, and their stride is a
+// multiple of 16.
+int BestColumn(const std::int8_t* values, MatrixView columns);
+
 // Rows of a sparse matrix: row i has the entries from starts[i] to starts[i + 1].
 struct SparseRows {
   std::span<const Index> starts;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "fewsight/base/index.h"
@@ -28,5 +29,17 @@ struct Tally {
     return {centre - half, centre + half};
   }
 };
+
+// How far two groupings of the same items agree. The first three are about pairs of items that share a group.
+struct Agreement {
+  double precision = 0;
+  double recall = 0;
+  double f1 = 0;
+  double adjusted_rand = 0;
+  double mutual_information = 0;  // Over the mean of the two entropies.
+};
+
+// An item of group -1 is a group of its own.
+Agreement CompareGroupings(std::span<const int> found, std::span<const int> truth);
 
 }  // namespace fewsight

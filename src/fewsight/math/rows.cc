@@ -112,8 +112,7 @@ std::vector<int> BestColumns(MatrixView scores) {
 }
 
 std::vector<Index> Largest(std::span<const float> values, Index count) {
-  std::vector<Index> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = CountUpTo(std::ssize(values));
   const auto ahead = [&](Index a, Index b) { return values[a] != values[b] ? values[a] > values[b] : a < b; };
   const auto end = order.begin() + std::min(count, std::ssize(order));
   std::nth_element(order.begin(), end, order.end(), ahead);

@@ -1,9 +1,11 @@
 fewsight_layer(report USES features)
 
 # The page's files become one header.
-foreach(kind html css js)
-  file(READ page/report.${kind} report_${kind})
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/report.${kind})
+foreach(name report.html report.css shared.js classes.js topics.js render.js)
+  file(READ page/${name} text)
+  string(REGEX REPLACE ".*\\." "" kind ${name})
+  string(APPEND report_${kind} "${text}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${name})
 endforeach()
 configure_file(page/embedded.h.in generated/embedded_page.h @ONLY)
 target_include_directories(fewsight_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

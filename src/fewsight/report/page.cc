@@ -78,7 +78,12 @@ nlohmann::json Page::DrawSheet(Progress& progress) const {
   ParallelEach(std::ssize(tiles), [&](Index i) {
     if (!pictures[i].pixels.empty()) Paste(pictures[i], tiles[i].second, side, sheet);
   });
-  return {{"side", side}, {"columns", kSheetColumns}, {"source", JpegDataUri(sheet)}};
+  std::vector<double> aspects(tiles.size(), 1);
+  for (std::size_t i = 0; i < tiles.size(); ++i) {
+    if (!pictures[i].pixels.empty())
+      aspects[tiles[i].second] = Rounded(double(pictures[i].shape.width) / pictures[i].shape.height);
+  }
+  return {{"side", side}, {"columns", kSheetColumns}, {"aspects", aspects}, {"source", JpegDataUri(sheet)}};
 }
 
 std::string Page::Render(Progress& progress) {

@@ -17,7 +17,7 @@ struct FewsightTensor {
 };
 
 enum FewsightArchitecture { kFewsightDinov2, kFewsightResnet, kFewsightOnnx };
-enum FewsightOutput { kFewsightPooled, kFewsightPatches, kFewsightProbabilities };
+enum FewsightOutput { kFewsightPooled, kFewsightPatches, kFewsightPooledAndPatches, kFewsightProbabilities };
 
 struct FewsightNetworkSpec {
   enum FewsightArchitecture architecture;

@@ -103,6 +103,7 @@ class Pretrained : public FixedSizeExtractor {
                             : choice.kind == kResnet ? kFewsightResnet
                                                      : kFewsightOnnx,
             .output = choice.output == "patches"         ? kFewsightPatches
+                      : choice.output == "both"          ? kFewsightPooledAndPatches
                       : choice.output == "probabilities" ? kFewsightProbabilities
                                                          : kFewsightPooled,
             .side = choice.width,
@@ -115,6 +116,17 @@ class Pretrained : public FixedSizeExtractor {
   bool slow() const override { return true; }
   nlohmann::json Save(const std::string& /*prefix*/, ModelArrays& /*arrays*/) const override {
     return choice_;
+  }
+
+  std::shared_ptr<Extractor> WithPatches() const override {
+    if (choice_.kind != kDinov2 || choice_.output != "pooled") return nullptr;
+    if (!with_patches_) {
+      Choice both = choice_;
+      both.output = "both";
+      both.size *= 1 + (choice_.width / kDinov2Patch) * (choice_.height / kDinov2Patch);
+      with_patches_ = std::make_shared<Pretrained>(std::move(both), nullptr);
+    }
+    return with_patches_;
   }
 
   std::vector<std::string> Names(Progress& progress) const override {
@@ -164,6 +176,7 @@ class Pretrained : public FixedSizeExtractor {
 
   Choice choice_;
   std::shared_ptr<const Network> network_;
+  mutable std::shared_ptr<Extractor> with_patches_;  // Kept, so that it is prepared once.
 };
 
 std::vector<float> PerChannel(const std::vector<float>& given, std::vector<float> usual, const char* option) {

@@ -136,11 +136,16 @@ Matrix BlendMetrics(MatrixView reduced, std::span<const float> variances) {
   return std::move(system.vectors);
 }
 
+Matrix HalfWhitening(std::span<const float> variances) {
+  Matrix diagonal(std::ssize(variances), std::ssize(variances));
+  for (Index j = 0; j < diagonal.rows(); ++j) diagonal(j, j) = std::pow(variances[j], -0.25F);
+  return diagonal;
+}
+
 }  // namespace
 
 Matrix Embedding::Embed(MatrixView features) const {
-  std::vector<Index> all(features.rows());
-  std::iota(all.begin(), all.end(), 0);
+  std::vector<Index> all = CountUpTo(features.rows());
   return Embed(features, all);
 }
 
@@ -163,7 +168,8 @@ Matrix Embedding::Embed(MatrixView features, std::span<const Index> rows) const 
   return points;
 }
 
-Embedding LearnEmbedding(MatrixView features, std::span<const Index> rows, Random& random) {
+Embedding LearnEmbedding(MatrixView features, std::span<const Index> rows, Whitening whitening,
+                         Random& random) {
   std::vector<Index> chosen = random.Sample(std::ssize(rows), kSampleRows);
   for (Index& i : chosen) i = rows[i];
   Matrix sample = Gather(features, chosen);
@@ -177,7 +183,8 @@ Embedding LearnEmbedding(MatrixView features, std::span<const Index> rows, Rando
   embedding.projection = Matrix(features.cols(), count + 1);
   if (count == 0) return embedding;
   const Matrix reduced = Product(sample, axes.vectors);
-  const Matrix blend = BlendMetrics(reduced, axes.values);
+  const Matrix blend =
+      whitening == Whitening::kHalf ? HalfWhitening(axes.values) : BlendMetrics(reduced, axes.values);
   MultiplyBlock(axes.vectors, Layout::kAsIs, blend, Layout::kAsIs, embedding.projection.Cols(0, count));
   embedding.lift = ChooseLift(Product(reduced, blend));
   return embedding;

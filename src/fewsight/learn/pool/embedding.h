@@ -23,8 +23,15 @@ struct Embedding {
   Matrix Embed(MatrixView features, std::span<const Index> rows) const;
 };
 
-// Principal components of a sample of `rows`, shrunk along the directions in which neighbours differ: a
-// stand-in for whitening within classes.
-Embedding LearnEmbedding(MatrixView features, std::span<const Index> rows, Random& random);
+enum class Whitening {
+  // Shrinks the directions in which neighbours differ: a stand-in for whitening within classes. It draws any
+  // neighbours together, even in noise.
+  kByNeighbours,
+  kHalf,  // Each axis keeps the root of its deviation, so that the largest do not drown the rest.
+};
+
+// From the principal components of a sample of `rows`.
+Embedding LearnEmbedding(MatrixView features, std::span<const Index> rows, Whitening whitening,
+                         Random& random);
 
 }  // namespace fewsight

@@ -45,7 +45,7 @@ SparseMatrix Symmetrise(const BasicMatrix<std::int32_t>& index, const Matrix& we
   const Index n = index.rows();
   const Index k = index.cols();
   const Matrix back = WeightsBack(index, weights);
-  SparseMatrix graph{.starts = std::vector<Index>(n + 1)};
+  SparseMatrix graph{.cols = n, .starts = std::vector<Index>(n + 1)};
   for (Index link = 0; link < n * k; ++link)
     graph.starts[index.values()[link] + 1] += back.values()[link] == 0 ? 1 : 0;
   for (Index i = 0; i < n; ++i) graph.starts[i + 1] += graph.starts[i] + k;

@@ -29,7 +29,8 @@ Pool BuildPool(MatrixView features, std::uint64_t seed, Progress& progress) {
         features.rows());
   }
   Random random(seed);
-  Pool pool{.embedding = LearnEmbedding(features, unique.firsts, random), .seed = seed};
+  Pool pool{.embedding = LearnEmbedding(features, unique.firsts, Whitening::kByNeighbours, random),
+            .seed = seed};
   progress.ThrowIfCancelled();
   pool.points = pool.embedding.Embed(features, unique.firsts);
   progress.ThrowIfCancelled();

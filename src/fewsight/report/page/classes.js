@@ -1,42 +1,6 @@
-// Draws the report from its data. The user's text reaches the page only as text nodes and attribute values.
-"use strict";
+// The sections of classify, apply and suggest.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const PALETTE = ["#3b7dc4", "#ee8a2e", "#3fa35b", "#d8454f", "#8f67bf", "#96624f", "#e073bb", "#76808a", "#b3ad1f", "#1fb2c2"];
-const colour = (c) => PALETTE[c] ?? `hsl(${(c * 137.5) % 360} 55% ${40 + (c % 3) * 10}%)`;
-const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
-const count = (n) => n.toLocaleString("en");
-const percent = (share) => `${Math.floor(100 * share + 1e-6)}%`;
 const className = (c) => data.classes[c]?.name ?? "another class";
-const sheet = new Image();
-
-function el(tag, attributes, ...children) {
-  const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.flat().filter(Boolean));
-  return node;
-}
-
-function canvas(width, height, attributes, draw) {
-  const node = el("canvas", { width, height, ...attributes });
-  draw(node.getContext("2d"));
-  return node;
-}
-
-const section = (title, hint, ...children) => el("section", {}, el("h2", {}, title), el("p", { class: "hint" }, hint), ...children);
-const dot = (c) => el("i", { class: "dot", style: `--colour: ${colour(c)}` });
-
-function tile(item, caption) {
-  const { side, columns } = data.sheet ?? {};
-  const picture = item.tile === undefined
-    ? el("span", { class: "id" }, item.id)
-    : canvas(side, side, { role: "img", "aria-label": item.id }, (pen) =>
-        pen.drawImage(sheet, (item.tile % columns) * side, Math.floor(item.tile / columns) * side, side, side, 0, 0, side, side));
-  return el("figure", { class: "tile", title: item.id }, picture,
-    item.tile !== undefined && el("span", { class: "name" }, el("bdi", {}, item.id)), caption && el("figcaption", {}, caption));
-}
-
-const tiles = (items, caption, size = "") => el("div", { class: `tiles ${size}` }, items.map((item) => tile(item, caption(item))));
 
 function counts() {
   const largest = Math.max(1, ...data.classes.map((c) => c.count));
@@ -155,22 +119,9 @@ const asked = () => section("Label these", `Write each one's class in the label 
   data.audit ? "score as the truth" : "classify as labels"}.`,
   tiles(data.asked, () => "", data.sheet?.side > 96 ? "large huge" : "large"));
 
-function render() {
-  document.title = `${data.title} \u00b7 fewsight`;
-  const pair = (...sections) => el("div", { class: "side-by-side" }, ...sections);
-  document.querySelector("main").replaceWith(el("main", {},
-    el("header", {}, el("div", { class: "brand" }, "fewsight"), el("h1", {}, data.title), el("p", { class: "hint" }, data.subtitle)),
-    el("div", { class: "figures" }, data.figures.map(([value, meaning]) =>
-      el("div", { class: "figure" }, el("b", {}, typeof value === "number" ? count(value) : value), meaning))),
-    data.asked && asked(),
-    data.classes && pair(counts(), data.map && map()),
-    data.classes && classes(),
-    pair(data.novel && novel(), data.agreement && agreement())));
-}
-
-if (data.sheet) {
-  sheet.onload = render;
-  sheet.src = data.sheet.source;
-} else {
-  render();
-}
+jobs.push(() => [
+  data.asked && asked(),
+  data.classes && pair(counts(), data.map && map()),
+  data.classes && classes(),
+  pair(data.novel && novel(), data.agreement && agreement()),
+]);

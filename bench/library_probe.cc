@@ -1,0 +1,39 @@
+// Lets the benchmarks call parts of the library through ctypes.
+#include "fewsight/jobs/items.h"
+#include "fewsight/learn/topics/top_spin.h"
+#include "fewsight/math/sparse_pca.h"
+
+using namespace fewsight;
+
+// `out` is components x cols.
+extern "C" void sparse_pca(const float* data, int rows, int cols, int components, int nonzeros, float* out) {
+  Progress progress;
+  const SparsePcaOptions options{.components = components, .formulation = {.nonzeros = nonzeros}};
+  std::ranges::copy(ToDense(FitSparsePca({data, rows, cols}, options, progress).components).values(), out);
+}
+
+// For each of the four predictors, the share of the test photos that get their own category. The photos of a
+// folder are taken in turn for learning and matching, for testing, and for learning alone.
+extern "C" void predictors(const char* folder, const int* categories, const int* turns, double* out) {
+  Progress progress;
+  const Items items =
+      DescribeWithWords(OpenCollection(folder, progress), {folder}, {}, /*paper=*/true, 0, progress);
+  std::vector<Index> rows[3];
+  std::vector<int> learnt;
+  for (Index i = 0; i < items.listed; ++i) {
+    if (categories[i] < 0) continue;
+    if (turns[i] % 3 < 2) rows[turns[i] % 3].push_back(i);
+    if (turns[i] % 3 == 1) continue;
+    rows[2].push_back(i);
+    learnt.push_back(categories[i]);
+  }
+  const auto counts = [&](int role) { return Gather(items.words.counts[0], rows[role]); };
+  for (int p = 0; p < 4; ++p) {
+    const std::vector<Index> matches =
+        MatchPhotos(Predictor(p), {counts(2), learnt, counts(0), counts(1)}, progress);
+    for (std::size_t i = 0; i < matches.size(); ++i)
+      out[p] += categories[rows[0][matches[i]]] == categories[rows[1][i]]
+                    ? 1 / static_cast<double>(matches.size())
+                    : 0;
+  }
+}

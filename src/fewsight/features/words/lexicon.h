@@ -1,0 +1,30 @@
+// The visual words that were learnt from a collection.
+#pragma once
+
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fewsight/features/extractor.h"
+#include "fewsight/features/words/local.h"
+#include "fewsight/math/kmeans_tree.h"
+
+namespace fewsight {
+
+struct Vocabulary {
+  const WordKind* kind = nullptr;
+  std::shared_ptr<const KMeansTree> tree;
+};
+
+using Lexicon = std::vector<Vocabulary>;
+
+nlohmann::json SaveLexicon(const Lexicon& lexicon, const std::string& prefix, ModelArrays& arrays);
+Lexicon LoadLexicon(const nlohmann::json& saved, const std::string& prefix, const ModelArrays& arrays);
+
+// Words as a dense row, for the jobs other than topics: for each kind, the roots of the counts at length
+// `weight`.
+std::unique_ptr<Extractor> MakeWordHistograms(Lexicon lexicon);
+
+}  // namespace fewsight

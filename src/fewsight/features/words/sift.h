@@ -1,0 +1,21 @@
+// SIFT descriptors (Lowe, 2004): 4 x 4 cells of 8 directions.
+#pragma once
+
+#include <span>
+
+#include "fewsight/features/words/descriptors.h"
+#include "fewsight/features/words/scale_space.h"
+
+namespace fewsight {
+
+inline constexpr Index kSiftWidth = 128;
+
+// Each keypoint is turned to each of its main directions, until there are `most` descriptors. With `roots`
+// they are RootSIFT (Arandjelovic and Zisserman, 2012).
+Descriptors DescribeKeypoints(const ScaleSpace& space, std::span<const Keypoint> keypoints, Index most,
+                              bool roots);
+
+// Upright RootSIFT every 8 pixels, with cells of 4 and of 8 pixels. Flat places have none.
+Descriptors DescribeDensely(const Image& grey);
+
+}  // namespace fewsight
