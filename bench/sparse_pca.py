@@ -24,7 +24,7 @@ def problems() -> Iterator[tuple[str, np.ndarray, int, float]]:
     """Each with its components, and scikit-learn's penalty."""
     rng = np.random.default_rng(0)
     yield "Fashion-MNIST, 2,000 x 784", read_idx(FASHION)[:2000].reshape(2000, -1) / 255, 5, 12
-    for rows, columns, count in ((200, 100, 1), (500, 5000, 3)):
+    for rows, columns, count in ((200, 100, 1), (3000, 2000, 3)):
         loadings = np.zeros((count, columns))
         for row in loadings:
             row[rng.choice(columns, 20, replace=False)] = rng.uniform(0.5, 1, 20)
@@ -45,10 +45,9 @@ def compare(options: Namespace, _: Path) -> None:
         x = (raw - raw.mean(0)).astype(np.float32)
         theirs = SparsePCA(count, alpha=penalty, random_state=0)
         slow = best_time(partial(theirs.fit, x))
-        nonzeros = np.count_nonzero(theirs.components_) // count  # It takes no count, so the others take its.
-        spliced = abess.SparsePCA(support_size=np.full((1, count), nonzeros) if count > 1 else [nonzeros], thread=0)
-        if count > 1:
-            spliced.support_size = np.eye(1, x.shape[1], nonzeros - 1, dtype=int).repeat(count, 0).T
+        nonzeros = int(np.count_nonzero(theirs.components_)) // count  # It takes no count, so the others take its.
+        sizes = np.eye(1, x.shape[1], nonzeros - 1, dtype=int).repeat(count, 0).T
+        spliced = abess.SparsePCA(support_size=sizes, thread=0)
         own = best_time(partial(ours, x, count, nonzeros))
         rows = [
             ("fewsight", own, ours(x, count, nonzeros)),

@@ -101,7 +101,10 @@ def test_unrelated_photos_give_none_and_one_subject_gives_one(cli, tmp_path, opt
     assert set(answers(cli.job("apply", out, unrelated)).values()) == {""}
     out = cli.job("topics", write_views(tmp_path / "one", ["building.jpg"], range(20)), *options)
     assert set(answers(out).values()) == {"topic-1"}
-    assert groups(cli.job("apply", out, unrelated))["topic-1"] == {"building"}
+    if options:
+        cli.refuses("apply", out, unrelated, naming="one subject only")
+    else:
+        assert groups(cli.job("apply", out, unrelated))["topic-1"] == {"building"}
 
 
 @pytest.mark.parametrize("options", [WORDS, (), ("--method", "paper")])

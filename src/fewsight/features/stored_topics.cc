@@ -13,6 +13,7 @@ std::string Name(std::size_t part, const char* array) { return fmt::format("part
 
 void Store(const TopicScorer& scorer, nlohmann::json& manifest, ModelArrays& arrays) {
   if (scorer.embedding) Store(*scorer.embedding, manifest["embedding"], arrays);
+  manifest["contrast"] = scorer.has_contrast;
   arrays.Put("offset", scorer.offset);
   arrays.Put("threshold", scorer.threshold);
   for (std::size_t p = 0; p < scorer.parts.size(); ++p) {
@@ -29,7 +30,7 @@ void Store(const TopicScorer& scorer, nlohmann::json& manifest, ModelArrays& arr
 }
 
 TopicScorer LoadTopicScorer(const nlohmann::json& manifest, const ModelArrays& arrays, Index topics) {
-  TopicScorer scorer{.paper = manifest.at("method") == "paper",
+  TopicScorer scorer{.paper = manifest.at("method") == "paper", .has_contrast = manifest.at("contrast"),
                      .offset = arrays.GetVector("offset", topics),
                      .threshold = arrays.GetVector("threshold", topics)};
   if (manifest.contains("embedding")) scorer.embedding = LoadEmbedding(manifest["embedding"], arrays);

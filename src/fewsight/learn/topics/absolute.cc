@@ -1,5 +1,7 @@
 #include "fewsight/learn/topics/absolute.h"
 
+#include <cmath>
+
 #include "fewsight/math/communities.h"
 #include "fewsight/math/product.h"
 #include "fewsight/math/quantile.h"
@@ -30,7 +32,8 @@ float Cohesion(MatrixView vectors, std::span<const Index> members) {
 // Among few photos, noise units make much of small differences. Groups are one if they differ by little
 // beside how the collection's items differ.
 void JoinSameThings(MatrixView vectors, const Likeness& likeness, std::vector<Group>& groups) {
-  const float little = 0.15F * (1 - Cohesion(vectors, CountUpTo(vectors.rows())));
+  const float share = 0.15F + 0.4F * std::exp(static_cast<float>(-vectors.rows()) / 120);
+  const float little = share * (1 - Cohesion(vectors, CountUpTo(vectors.rows())));
   Matrix means(std::ssize(groups), vectors.cols());
   const std::vector<int> labels = LabelsOf(groups, vectors.rows());
   for (Index g = 0; g < means.rows(); ++g) {

@@ -211,7 +211,7 @@ std::vector<Group> FindGroups(const Likeness& likeness, Random& random, const Pr
 // k-means after smoothing the sketch over the graph, which is close to spectral clustering.
 std::vector<Group> DivideIntoGroups(const Likeness& likeness, Index count, Random& random,
                                     const Progress& progress) {
-  constexpr int kSmoothings = 3;
+  constexpr int kSmoothings = 5;
   const Clusters singles = Singles(likeness);
   Matrix points = likeness.sketch;
   for (int i = 0; i < kSmoothings; ++i) {
@@ -228,6 +228,14 @@ std::vector<Group> DivideIntoGroups(const Likeness& likeness, Index count, Rando
       });
   std::vector<int> labels =
       AssignToNearest(points, std::ranges::max_element(runs, {}, &KMeans::fit)->centres).centre;
+  // Smoothing drags items at a border across it, so last each goes mostly by its own sketch.
+  Scale(points, 0.3F);
+  AddScaled(points, 1, likeness.sketch);
+  NormaliseRows(points);
+  Matrix centres(count, points.cols());
+  for (Index i = 0; i < points.rows(); ++i) Axpy(1, points.row(i), centres.row(labels[i]));
+  NormaliseRows(centres);
+  labels = AssignToNearest(points, centres).centre;
   const Index found = Renumber(labels);
   std::vector<Group> groups = Trim(likeness, labels, singles.Joined(labels, found));
   for (Group& group : groups) group.significant = true;

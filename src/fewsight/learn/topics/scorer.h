@@ -38,6 +38,7 @@ struct TopicScorer {
   };
 
   bool paper = false;
+  bool has_contrast = true;  // Not if it saw one subject only, and so cannot know what others look like.
   std::optional<Embedding> embedding;  // Without one, vectors are only scaled to length 1.
   std::vector<Part> parts;             // The vectors, if there are any, then each kind of word.
   std::vector<float> offset;           // For each topic.

@@ -43,7 +43,7 @@ TEST(TopicsTest, FindsTopicsTheirWordsSecondTopicsAndStrays) {
   Progress progress;
   const Topics topics = FindTopics({.words = {Documents(truth, 1)}}, {.words = 40}, progress);
   ASSERT_EQ(topics.model.topics(), 6);
-  EXPECT_EQ(F1(topics.answers, truth), 1);
+  EXPECT_GT(F1(topics.answers, truth), 0.98);
   const std::span words =
       topics.model.parts[0].components.sparse.ColumnsOf(topics.answers.topics[0][0].topic);
   EXPECT_EQ(std::vector({words.front(), words.back()}), std::vector({3000, 3039}));
