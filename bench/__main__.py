@@ -7,6 +7,7 @@ from pathlib import Path
 import classify
 import photos
 import sparse_pca
+import tag
 import topics
 
 SUITES = {
@@ -19,6 +20,7 @@ SUITES = {
     "predictors": topics.predictors,
     "topics-scale": topics.scale,
     "sparse-pca": sparse_pca.compare,
+    "tag": tag.compare,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -35,7 +37,7 @@ parser.add_argument(
     "--data", type=Path, action="append", default=[], help="a data set for the suite; docs/benchmarks.md gives its form"
 )
 parser.add_argument("--peer", action="append", help="only this peer of classify; may be repeated")
-parser.add_argument("--prototype", type=Path, help="a folder with the NumPy prototype: recipe.py and descriptors.py")
+parser.add_argument("--prototype", type=Path, help="a folder with the NumPy prototype of classify or tag")
 options = parser.parse_args()
 
 for name in options.suites or SUITES:

@@ -148,6 +148,27 @@ def test_a_model_finds_its_onnx_file_by_hash(cli, album, labels, tmp_path):
     assert answers(cli.job("apply", out, album, "--no-cache", "--features", moved)) == expected
 
 
+def test_a_face_model_sees_the_face_aligned(cli, tmp_path):
+    face = Image.open(SAMPLES.parent.parent / "opencv4/html/example.jpg").crop((0, 60, 385, 580))
+    (tmp_path / "faces").mkdir()
+    face.save(tmp_path / "faces/upright.png")
+    face.rotate(15, Image.BILINEAR).reduce(2).save(tmp_path / "faces/turned.png")
+    flatten = helper.make_graph(
+        [helper.make_node("Flatten", ["x"], ["y"])],
+        "flatten",
+        [helper.make_tensor_value_info("x", TensorProto.FLOAT, [1, 3, 112, 112])],
+        [helper.make_tensor_value_info("y", TensorProto.FLOAT, [1, 3 * 112 * 112])],
+    )
+    onnx.save(helper.make_model(flatten, opset_imports=[helper.make_opsetid("", 13)]), tmp_path / "face.onnx")
+    turned, upright = cli.matrix(tmp_path / "faces", "--regions", "faces", "--features", f"faces:{tmp_path}/face.onnx")
+    assert np.corrcoef(turned, upright)[0, 1] > 0.8
+    plain = cli.matrix(tmp_path / "faces", "--regions", "faces", "--features", tmp_path / "face.onnx")
+    assert np.corrcoef(*plain)[0, 1] < np.corrcoef(turned, upright)[0, 1] - 0.1
+    tags = cli.table("id,tags", [("upright.png", "Al")])
+    out = cli.job("tag", tmp_path / "faces", "--tags", tags, "--features", tmp_path / "face.onnx")
+    assert answers(cli.job("apply", out, tmp_path / "faces", "--min-confidence", 0))["turned.png"] == "Al"
+
+
 def test_wrong_onnx_files_are_told_by_what_they_are(cli, photo, tmp_path):
     path = tmp_path / "bad.onnx"
     for content, naming in (

@@ -38,6 +38,7 @@ class Grammar {
     AddTopics();
     AddClassify();
     AddSuggest();
+    AddTag();
     AddApply();
     AddFeatures();
     AddScore();
@@ -90,8 +91,9 @@ class Grammar {
     const std::string group = "What gets a row";
     command
         .add_option("--regions", input.regions,
-                    "Crops instead of whole images: MegaDetector or COCO JSON, a table, VOC, YOLO or dlib")
-        ->type_name("BOXES")
+                    "Crops instead of whole images: faces that are found, a grid of tiles, or boxes in "
+                    "MegaDetector or COCO JSON, a table, VOC, YOLO or dlib")
+        ->type_name("faces|grid|BOXES")
         ->group(group);
     command.add_option("--groups", input.groups, "A table id,group: bursts that share one answer")
         ->type_name("FILE")
@@ -128,7 +130,7 @@ class Grammar {
     NetworkOptions& network = features.network;
     list("--features", features.names, "NAME[,NAME]",
          "dinov2-small (the default, but for small grey images), builtin, resnet-50, "
-         "resnet-50:probabilities, words, pixels, hog, "
+         "resnet-50:probabilities, words, faces, faces:FILE.onnx, pixels, hog, "
          "FILE.onnx, MODEL.fewsight, or a folder of weights. Several are joined");
     command.add_option("--parts", features.parts, "Also describe the centre and the corners")
         ->type_name("6|11")
@@ -171,6 +173,56 @@ class Grammar {
                name, [&](Index value) { count = value; }, help)
         ->type_name(type)
         ->check(Count());
+  }
+
+  static CLI::Option* AddNumber(CLI::App& command, const char* name, const char* type,
+                                std::optional<float>& number, const char* help) {
+    return command.add_option_function<float>(
+                      name, [&](float value) { number = value; }, help)
+        ->type_name(type);
+  }
+
+  void AddTag() {
+    CLI::App& command = AddCommand(
+        "tag", "From the names or tags of whole photos, find which face or region is which", tag_,
+        R"(  fewsight tag photos/ --tags tags.csv -o out/                  # id,tags with ; between names
+  fewsight tag photos/ --tags captions.csv --names people.txt -o out/
+  fewsight tag photos/ --tags embedded -o out/                  # the photos' own XMP and IPTC
+  fewsight tag photos/ --tags tags.csv --labels out/results.csv -o out/    # with your corrections
+  fewsight tag photos/ --tags things.csv --regions grid -o out/
+  fewsight tag rows.npy --bags bags.csv --tags tags.csv -o out/)");
+    AddInput(command, tag_.input);
+    command.remove_option(command.get_option("--groups"));
+    command.remove_option(command.get_option("--frames"));
+    command.add_option("--tags", tag_.tags, "A table id,tags or id,label or id,caption; or embedded")
+        ->required()
+        ->type_name("TAGS");
+    command.add_option("--names", tag_.names, "The names to look for in captions or keywords, one a line")
+        ->type_name("FILE");
+    command
+        .add_option("--bags", tag_.bags,
+                    "A table id,bag, for rows or images that share tags; TAGS is then bag,tags")
+        ->type_name("FILE");
+    command.add_option("--labels", tag_.labels, "A results.csv with your corrections. May be repeated")
+        ->type_name("LABELS")
+        ->allow_extra_args(false);
+    AddFeatureOptions(command, tag_.features);
+    AddMethod(command, tag_.method, "Our best, or MIMLCA as published");
+    command
+        .add_option_function<std::string>(
+            "--kernel",
+            [&](const std::string& name) {
+              tag_.kernel = static_cast<Kernel>(std::ranges::find(kKernelNames, name) - kKernelNames);
+            },
+            "By default matern for fewer than 512 features; chi2 is for --method paper")
+        ->type_name("")
+        ->transform(CLI::IsMember(std::vector<std::string>(std::begin(kKernelNames), std::end(kKernelNames)),
+                                  CLI::ignore_case));
+    AddNumber(command, "--alpha", "A", tag_.alpha,
+              "With --method paper: predict by the largest score, not the nearest centre")
+        ->check(NumberFrom(0, 1e6, "a number from 0"));
+    AddMinConfidence(command, tag_.min_confidence);
+    AddJobOptions(command, "OUT", "The folder for results.csv, report.html and model.fewsight", tag_.seed);
   }
 
   void AddTopics() {
@@ -261,7 +313,11 @@ class Grammar {
         ->type_name("PATH")
         ->delimiter(',')
         ->allow_extra_args(false);
-    AddMinConfidence(command, apply_.min_confidence);
+    command.add_option("--bags", apply_.bags, "For a model of tags: a table id,bag")->type_name("FILE");
+    AddNumber(command, "--min-confidence", "P", apply_.min_confidence,
+              "Give no label where the confidence is below this. By default 0, or for tags what keeps names "
+              "off strangers")
+        ->check(NumberFrom(0, 1, "a number from 0 to 1"));
     AddJobOptions(command, "OUT", "The folder for results.csv and report.html", unused_seed_);
   }
 
@@ -303,6 +359,7 @@ class Grammar {
   TopicsOptions topics_;
   ClassifyOptions classify_;
   SuggestOptions suggest_;
+  TagJobOptions tag_;
   ApplyOptions apply_;
   FeaturesCommand features_;
   ScoreCommand score_;

@@ -18,10 +18,11 @@ struct Executor {
   std::string& output;
 
   void operator()(const ClassifyOptions& options) const { NoteAnswers(RunAndSave(Classify, options)); }
+  void operator()(const TagJobOptions& options) const { NoteAnswers(RunAndSave(Tag, options)); }
   void operator()(const ApplyOptions& options) const { NoteAnswers(RunAndSave(Apply, options)); }
 
   void operator()(const TopicsOptions& options) const {
-    const Run run = RunAndSave(FindTopics, options);
+    const Run run = RunAndSave(DiscoverTopics, options);
     const Index strays =
         std::ranges::count_if(run.results, [](const Answer& answer) { return answer.label.empty(); });
     progress.Note(fmt::format("Topics: {}. Items in none: {}. See {} and {}.", run.model->classes.size(),
@@ -76,10 +77,11 @@ struct Executor {
   }
 
   void NoteAnswers(const Run& run) const {
-    const Index guesses =
-        std::ranges::count_if(run.results, [](const Answer& a) { return !a.guess.empty(); });
-    const Index sure = std::ranges::count_if(
-        run.results, [](const Answer& a) { return !a.guess.empty() && a.confidence >= kConfident; });
+    const Index guesses = std::ranges::count_if(
+        run.results, [](const Answer& a) { return !a.guess.empty() && !a.label.empty(); });
+    const Index sure = std::ranges::count_if(run.results, [](const Answer& a) {
+      return !a.guess.empty() && !a.label.empty() && a.confidence >= kConfident;
+    });
     progress.Note(fmt::format("Gave {} answers, {} of them with confidence 0.9 or more. See {} and {}.",
                               guesses, sure, InOut("results.csv"), InOut("report.html")));
   }

@@ -6,6 +6,7 @@
 #include "fewsight/jobs/apply.h"
 #include "fewsight/jobs/classify.h"
 #include "fewsight/jobs/suggest.h"
+#include "fewsight/jobs/tag.h"
 #include "fewsight/jobs/topics.h"
 
 namespace fewsight {
@@ -29,8 +30,8 @@ struct CacheCommand {
 };
 
 struct Invocation {
-  std::variant<ClassifyOptions, TopicsOptions, SuggestOptions, ApplyOptions, FeaturesCommand, ScoreCommand,
-               InfoCommand, CacheCommand>
+  std::variant<ClassifyOptions, TopicsOptions, TagJobOptions, SuggestOptions, ApplyOptions, FeaturesCommand,
+               ScoreCommand, InfoCommand, CacheCommand>
       command;
   Path out;
   bool json = false;

@@ -61,9 +61,21 @@ std::string FormatGrouping(const Scores& scores, bool as_json) {
       f1, precision, recall, scores.all.total, adjusted_rand, mutual_information, NotScored(scores));
 }
 
+std::string FormatRanking(const RankingScores& sums, bool as_json) {
+  const auto n = static_cast<double>(sums.items);
+  const Json json = {{"one_error", sums.one_error / n},
+                     {"coverage", sums.coverage / n},
+                     {"average_precision", sums.average_precision / n},
+                     {"scored", sums.items}};
+  if (as_json) return json.dump(2) + "\n";
+  return fmt::format("One-error: {:.3f}\nCoverage: {:.2f}\nAverage precision: {:.3f} ({} items)\n",
+                     sums.one_error / n, sums.coverage / n, sums.average_precision / n, sums.items);
+}
+
 }  // namespace
 
 std::string FormatScores(const Scores& scores, bool as_json) {
+  if (scores.ranking) return FormatRanking(*scores.ranking, as_json);
   if (scores.grouping) return FormatGrouping(scores, as_json);
   if (as_json) return ScoresAsJson(scores).dump(2) + "\n";
   const auto [low, high] = scores.all.Interval();

@@ -2,6 +2,7 @@
 
 #include "fewsight/base/error.h"
 #include "fewsight/features/stored_classifier.h"
+#include "fewsight/features/stored_tagger.h"
 #include "fewsight/features/stored_topics.h"
 #include "fewsight/io/model_file.h"
 #include "fewsight/io/text.h"
@@ -9,7 +10,7 @@
 namespace fewsight {
 namespace {
 
-constexpr std::string_view kKinds[] = {"classifier", "topics"};  // In the order of Model::learnt.
+constexpr std::string_view kKinds[] = {"classifier", "topics", "tagger"};  // In the order of Model::learnt.
 
 }  // namespace
 
@@ -27,10 +28,14 @@ Model LoadModel(const nlohmann::json& manifest, const ModelArrays& arrays) {
               .items = manifest.at("items"),
               .labels = manifest.at("labels"),
               .columns = manifest.value("columns", std::vector<std::string>()),
-              .crops = manifest.at("crops")};
+              .crops = manifest.at("crops"),
+              .regions = manifest.value("regions", "")};
+  if (!model.regions.empty() && model.regions != "faces" && model.regions != "grid")
+    throw InputError("its regions are unknown");
   const Index classes = std::ssize(model.classes);
   if (kind == "classifier") model.learnt = LoadClassifier(manifest, arrays, classes);
   if (kind == "topics") model.learnt = LoadTopicScorer(manifest, arrays, classes);
+  if (kind == "tagger") model.learnt = LoadTagger(manifest, arrays, classes);
   if (manifest.contains("features")) model.recipe = LoadRecipe(manifest["features"], arrays);
   if (manifest.contains("words")) model.lexicon = LoadLexicon(manifest["words"], "words.", arrays);
   const bool only_words = model.recipe && model.recipe->size() == 0 && !model.lexicon.empty();
@@ -47,6 +52,7 @@ nlohmann::json SaveModel(const Model& model, ModelArrays& arrays) {
   std::visit([&](const auto& learnt) { Store(learnt, manifest, arrays); }, model.learnt);
   if (model.recipe) manifest["features"] = SaveRecipe(*model.recipe, arrays);
   if (!model.lexicon.empty()) manifest["words"] = SaveLexicon(model.lexicon, "words.", arrays);
+  if (!model.regions.empty()) manifest["regions"] = model.regions;
   if (!model.columns.empty()) manifest["columns"] = model.columns;
   return manifest;
 }

@@ -9,6 +9,7 @@
 #include "fewsight/features/recipe.h"
 #include "fewsight/features/words/lexicon.h"
 #include "fewsight/io/file.h"
+#include "fewsight/learn/bags/tagger.h"
 #include "fewsight/learn/classifier.h"
 #include "fewsight/learn/topics/scorer.h"
 
@@ -21,9 +22,10 @@ struct Model {
   Index labels = 0;
   std::optional<Recipe> recipe;      // Absent if it was learnt on a matrix.
   std::vector<std::string> columns;  // That matrix's, if it named them.
-  std::variant<Classifier, TopicScorer> learnt;
-  bool crops = false;  // Whether it was learnt on regions.
-  Lexicon lexicon;     // The words of topics.
+  std::variant<Classifier, TopicScorer, Tagger> learnt;
+  bool crops = false;   // Whether it was learnt on regions.
+  Lexicon lexicon;      // The words of topics.
+  std::string regions;  // "faces" or "grid" if apply can find them itself.
 
   std::string_view kind() const;  // As the manifest has it.
   Index features() const;

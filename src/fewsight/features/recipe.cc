@@ -6,6 +6,7 @@
 #include "fewsight/base/error.h"
 #include "fewsight/features/builtin.h"
 #include "fewsight/features/classic.h"
+#include "fewsight/features/faces/face_features.h"
 #include "fewsight/features/network/network.h"
 #include "fewsight/features/transfer.h"
 #include "fewsight/features/words/lexicon.h"
@@ -33,12 +34,22 @@ std::unique_ptr<Extractor> MakeOwn(const std::string& kind, ImageShape shape) {
 std::unique_ptr<Extractor> Choose(const std::string& name, ImageShape shape, const NetworkOptions& options,
                                   Progress& progress) {
   if (auto own = MakeOwn(Lower(name), shape)) return own;
+  if (Lower(name) == "faces") return MakeFaceFeatures();
+  if (Lower(name).starts_with("faces:")) {
+    NetworkOptions of_faces = options;
+    if (Extension(name) == ".onnx" && options.mean.empty() && options.deviation.empty())
+      of_faces.mean = of_faces.deviation = {0.5F};
+    if (!options.input_size) of_faces.input_size = 112;
+    if (auto network = ChooseNetwork(name.substr(6), of_faces, progress))
+      return MakeAlignedFaces(std::move(network));
+  }
   if (Extension(name) == ".fewsight" ||
       (!IsPublishedNetwork(name) && std::filesystem::exists(Path(name) / "model.fewsight")))
     return MakeTransfer(LoadModel(name));
   if (auto network = ChooseNetwork(name, options, progress)) return network;
   throw InputError(
-      "--features: there are no features {}. Choose from dinov2-small, resnet-50, builtin, words, pixels, "
+      "--features: there are no features {}. Choose from dinov2-small, resnet-50, builtin, words, faces, "
+      "pixels, "
       "hog, "
       "FILE.onnx and MODEL.fewsight.",
       Quote(name));
@@ -190,6 +201,9 @@ Recipe LoadRecipe(const nlohmann::json& saved, const ModelArrays& arrays) {
     } else if (entry["kind"] == "words") {
       recipe.extractors.push_back(
           MakeWordHistograms(LoadLexicon(entry.at("words"), Prefix(recipe.extractors.size()), arrays)));
+    } else if (entry["kind"] == "faces") {
+      recipe.extractors.push_back(entry.contains("network") ? MakeAlignedFaces(LoadNetwork(entry["network"]))
+                                                            : MakeFaceFeatures());
     } else if (entry.contains("sha256")) {
       recipe.extractors.push_back(LoadNetwork(entry));
     } else {

@@ -30,7 +30,8 @@ void Store(const TopicScorer& scorer, nlohmann::json& manifest, ModelArrays& arr
 }
 
 TopicScorer LoadTopicScorer(const nlohmann::json& manifest, const ModelArrays& arrays, Index topics) {
-  TopicScorer scorer{.paper = manifest.at("method") == "paper", .has_contrast = manifest.at("contrast"),
+  TopicScorer scorer{.paper = manifest.at("method") == "paper",
+                     .has_contrast = manifest.at("contrast"),
                      .offset = arrays.GetVector("offset", topics),
                      .threshold = arrays.GetVector("threshold", topics)};
   if (manifest.contains("embedding")) scorer.embedding = LoadEmbedding(manifest["embedding"], arrays);

@@ -69,8 +69,8 @@ std::vector<Index> IdIndex::Matches(std::string_view typed) const {
   return {};
 }
 
-Index IdIndex::FindColumn(const Table& table) const {
-  const std::vector<Index> candidates = table.FindAll(kIdColumn);
+Index IdIndex::FindColumn(const Table& table, ColumnNames names) const {
+  const std::vector<Index> candidates = table.FindAll(names);
   const auto known = [&](Index column) {
     return std::ranges::count_if(table.rows,
                                  [&](const Record& row) { return !Matches(row[column]).empty(); });

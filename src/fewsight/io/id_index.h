@@ -29,7 +29,7 @@ class IdIndex {
   Index Find(std::string_view typed, std::string_view place) const;
 
   // Of the columns that could hold the id, the one with the most known items.
-  Index FindColumn(const Table& table) const;
+  Index FindColumn(const Table& table, ColumnNames names = kIdColumn) const;
 
  private:
   std::span<const std::string> ids_;

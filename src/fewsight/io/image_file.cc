@@ -238,6 +238,16 @@ Image DecodeImage(const Path& path, const DecodeOptions& options) {
   return image;
 }
 
+std::string ReadIptc(const Path& path) {
+  const Pipeline pipeline(path);
+  const void* data = nullptr;
+  std::size_t size = 0;
+  if (vips_image_get_typeof(pipeline.get(), VIPS_META_IPTC_NAME) == 0 ||
+      vips_image_get_blob(pipeline.get(), VIPS_META_IPTC_NAME, &data, &size) != 0)
+    return "";
+  return {static_cast<const char*>(data), size};
+}
+
 std::string JpegDataUri(const Image& image) {
   StartVips();
   const auto [width, height, channels] = image.shape;

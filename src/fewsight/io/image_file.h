@@ -33,6 +33,9 @@ ImageHeader ReadImageHeader(const Path& path);
 // The picture that a person sees: upright, in sRGB or grey, on white, and the first page or frame.
 Image DecodeImage(const Path& path, const DecodeOptions& options);
 
+// The file's IPTC block as it is stored; empty if it has none.
+std::string ReadIptc(const Path& path);
+
 // For a page: data:image/jpeg;base64,...
 std::string JpegDataUri(const Image& image);
 

@@ -29,7 +29,7 @@ void KeepStrongest(std::vector<Label>& labels) {
   });
 }
 
-std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index, bool with_empty) {
+std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index, EmptyLabels empty) {
   const Table table = ReadTable(file, {kIdColumn, kLabelColumn});
   const Index label = *table.Find(kLabelColumn);
   const std::optional<Index> guess = table.Find("guess");
@@ -42,7 +42,9 @@ std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index, b
 
   std::vector<Label> labels;
   for (const Record& row : table.rows) {
-    if (row[label].empty() && (!with_empty || row[id].empty())) continue;
+    if (row[label].empty() &&
+        (empty == EmptyLabels::kNone || (empty == EmptyLabels::kCorrections && !guess) || row[id].empty()))
+      continue;
     if (guess && row[*guess] == row[label] && (!topics || IsTopicName(row[label]) || row[label].empty()))
       continue;
     if (row[id].empty()) {
@@ -148,11 +150,11 @@ bool IsClassFolder(const Path& path) {
 }  // namespace
 
 std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
-                              Progress& progress, bool with_empty) {
+                              Progress& progress, EmptyLabels empty) {
   if (IsClassFolder(path)) return ReadClassFolders(path, progress);
   InputFile file(ResultsPath(path));
   if (ArrayFile::Recognises(file)) return ReadLabelVector(ArrayFile(std::move(file)), row_ids, progress);
-  return ReadLabelTable(file, index, with_empty);
+  return ReadLabelTable(file, index, empty);
 }
 
 bool LabelsByItem::Add(Index item, const Label& label) {

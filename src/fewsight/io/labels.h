@@ -22,12 +22,18 @@ struct Label {
   double strength = 1;  // Of a renamed topic.
 };
 
+// Which of a table's rows without a label are read.
+enum class EmptyLabels { kNone, kCorrections, kAll };  // A correction takes a guess away.
+
+// The guess beside a label that a person emptied, which keeps it a correction.
+inline constexpr const char* kRejected = "(rejected)";
+
 // The labels in a table, in a vector, or in a folder with a subfolder for each class. Rows that only repeat
-// their guess are left out, and so are a table's empty labels unless `with_empty`. In the results of topics,
+// their guess are left out. In the results of topics,
 // an item gets the strongest of its topics that were renamed. If several columns could hold the id, the one
 // that `index` knows is used. Entry i of a vector is about row_ids[i].
 std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
-                              Progress& progress, bool with_empty = false);
+                              Progress& progress, EmptyLabels empty = EmptyLabels::kNone);
 
 class LabelsByItem {
  public:

@@ -14,11 +14,11 @@ bool HasColumns(const Record& row, std::initializer_list<ColumnNames> required) 
   });
 }
 
-Table ReadBelow(const CsvText& csv, Record header) {
+Table ReadBelow(const CsvText& csv, Record header, ColumnNames open_ended) {
   Table table{.name = std::string(csv.name), .header = std::move(header)};
   ForEachRecord(csv, [&](Index line, CsvCells cells) {
     if (line <= table.header.line || std::ranges::equal(cells, table.header.cells)) return true;
-    if (cells.size() > table.header.cells.size()) {
+    if (cells.size() > table.header.cells.size() && !IsNamed(table.header.cells.back(), open_ended)) {
       throw InputError(
           "{}, line {}: has {} cells, and the header has {}. Name the extra column, or put text that holds "
           "{} in quotes.",
@@ -59,7 +59,7 @@ std::optional<Index> Table::Find(ColumnNames names) const {
 
 std::string Table::Place(const Record& row) const { return fmt::format("{}, line {}", name, row.line); }
 
-Table ReadTable(const InputFile& file, std::initializer_list<ColumnNames> required) {
+Table ReadTable(const InputFile& file, std::initializer_list<ColumnNames> required, ColumnNames open_ended) {
   const std::string text = ReadText(file);
   CsvText csv{.name = file.name(), .text = text};
   std::optional<Record> header;
@@ -73,7 +73,7 @@ Table ReadTable(const InputFile& file, std::initializer_list<ColumnNames> requir
       break;
     }
   }
-  if (header) return ReadBelow(csv, std::move(*header));
+  if (header) return ReadBelow(csv, std::move(*header), open_ended);
 
   std::string wanted;
   for (const ColumnNames names : required) wanted += fmt::format("{}{}", wanted.empty() ? "" : ",", names[0]);

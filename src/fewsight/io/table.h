@@ -37,6 +37,8 @@ struct Table {
 
 // The header is the first row that has all the `required` columns; it also decides the delimiter. Titles
 // above it, blank rows and repeats of it are dropped.
-Table ReadTable(const InputFile& file, std::initializer_list<ColumnNames> required);
+// A row may have more cells than the header only if its last column is one of `open_ended`.
+Table ReadTable(const InputFile& file, std::initializer_list<ColumnNames> required,
+                ColumnNames open_ended = {});
 
 }  // namespace fewsight

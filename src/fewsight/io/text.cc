@@ -87,6 +87,16 @@ std::string Compose(std::string_view text) { return Normalise(text, 0); }
 
 std::string Fold(std::string_view text) { return Lower(Normalise(text, UTF8PROC_CASEFOLD)); }
 
+std::string Unaccent(std::string_view text) {
+  std::string plain = Fold(Normalise(text, UTF8PROC_STRIPMARK));
+  // Unicode does not take these apart.
+  for (const auto& [letter, latin] :
+       {std::pair("\u0142", "l"), {"\u00f8", "o"}, {"\u0111", "d"}, {"\u0131", "i"}, {"\u00e6", "ae"}}) {
+    for (std::size_t at = 0; (at = plain.find(letter, at)) != std::string::npos;) plain.replace(at, 2, latin);
+  }
+  return plain;
+}
+
 std::string EscapeBytes(std::string_view text) {
   std::string escaped;
   while (true) {

@@ -7,6 +7,7 @@
 #include "fewsight/base/error.h"
 #include "fewsight/io/model_file.h"
 #include "fewsight/io/text.h"
+#include "fewsight/jobs/tag.h"
 #include "fewsight/jobs/topics.h"
 #include "fewsight/report/classes.h"
 
@@ -94,7 +95,12 @@ Run Apply(const ApplyOptions& options, Progress& progress) {
         "{}: was learnt on a matrix, and {} holds images. Give it a matrix with the same {} features.",
         options.model.string(), options.input.path.string(), model.features());
   }
-  if (images && model.crops && options.input.regions.empty()) {
+  const bool tagger = std::holds_alternative<Tagger>(model.learnt);
+  if (!options.bags.empty() && !tagger)
+    throw InputError("--bags is for a model that tag made. Leave it out.");
+  Source source = options.input;
+  if (images && source.regions.empty()) source.regions = model.regions;
+  if (images && model.crops && source.regions.empty()) {
     progress.Note("The model was learnt on crops. Unless these images are crops too, give --regions.");
   }
   if (!images && model.lexicon.empty()) {
@@ -102,10 +108,13 @@ Run Apply(const ApplyOptions& options, Progress& progress) {
     if (model.recipe)
       progress.Note(fmt::format("The matrix is taken to hold {} features.", model.recipe->name));
   }
+  const float least = options.min_confidence.value_or(0);
   const auto apply = std::holds_alternative<TopicScorer>(model.learnt) ? PlaceInTopics : ApplyClassifier;
-  Run run = apply(model, std::move(collection), options.input, options.min_confidence, progress);
+  Run run = tagger ? ApplyTagger(model, std::move(collection), source, options.bags, options.min_confidence,
+                                 progress)
+                   : apply(model, std::move(collection), source, least, progress);
   run.inputs.emplace("model", ModelPath(options.model));
-  run.options["min-confidence"] = fmt::to_string(options.min_confidence);
+  run.options.try_emplace("min-confidence", fmt::to_string(least));
   return run;
 }
 

@@ -9,7 +9,8 @@ struct ApplyOptions {
   Path model;
   Source input;
   std::vector<Path> networks;  // Where the model's ONNX files or weights are now, if they have moved.
-  float min_confidence = 0;
+  Path bags;                   // id,bag, for a model of tags.
+  std::optional<float> min_confidence;  // By default 0, or what the model says.
 };
 
 Run Apply(const ApplyOptions& options, Progress& progress);

@@ -136,7 +136,9 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
                items.recipe,
                items.collection.columns,
                std::move(learnt.model),
-               !options.input.regions.empty()};
+               !options.input.regions.empty(),
+               {},
+               FoundRegions(options.input)};
   return run;
 }
 

@@ -1,6 +1,7 @@
 #include "fewsight/jobs/items.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "fewsight/base/error.h"
@@ -21,8 +22,9 @@ Items Describe(Collection opened, const Source& source, const DescribeImages& de
   Descriptions& rows = items.rows;
   const std::vector<Index> groups =
       source.groups.empty() ? std::vector<Index>() : ReadGroups(source.groups, collection);
-  PlacedBoxes boxes =
-      source.regions.empty() ? PlacedBoxes() : ReadRegions(source.regions, collection, progress);
+  PlacedBoxes boxes = source.regions.empty()
+                          ? PlacedBoxes()
+                          : ReadRegions(source.regions, collection, *items.cache, progress);
   items.pieces.regions = std::move(boxes.regions);
 
   if (collection.has_images()) {
@@ -37,7 +39,7 @@ Items Describe(Collection opened, const Source& source, const DescribeImages& de
     std::iota(rows.item_of_row.begin(), rows.item_of_row.end(), 0);
   }
   items.listed = std::ranges::lower_bound(rows.item_of_row, collection.size()) - rows.item_of_row.begin();
-  if (items.listed == 0) {
+  if (items.listed == 0 && std::ssize(rows.failures) >= collection.size()) {
     const auto& [item, reason] = *rows.failures.begin();
     throw InputError("{}: none of its images could be read. {}: {}.", collection.path.string(),
                      items.IdOfItem(item), reason);
@@ -54,6 +56,15 @@ void RefuseFeaturesOfMatrix(const Collection& collection, const FeatureOptions& 
   }
 }
 
+// A model may be applied to photos in which nothing is found, but none can be learnt from them.
+Items RequireRows(Items items) {
+  if (items.listed > 0) return items;
+  throw InputError(
+      "{}: no face or other region was found in the images that could be read. Give other --regions, such as "
+      "grid.",
+      items.collection.path.string());
+}
+
 Lexicon VisualKinds() { return {{&kKeypointWords}, {&kDenseWords}, {&kColourWords}}; }
 
 }  // namespace
@@ -65,6 +76,30 @@ std::string Items::IdOfItem(Index item) const {
 
 std::vector<std::string> Items::FeatureNames(Progress& progress) const {
   return recipe ? recipe->Names(progress) : collection.columns;
+}
+
+std::vector<Index> Items::RowsMeant(Index item, const Label& label) const {
+  const std::vector<Index>& item_of_row = rows.item_of_row;
+  const auto range = std::ranges::equal_range(item_of_row, item);
+  std::vector<Where> places;
+  const Index first = range.begin() - item_of_row.begin();
+  for (Index row = first; row < first + std::ssize(range); ++row) places.push_back(where(row));
+  if (label.where.box && pieces.regions.empty()) {
+    throw InputError(
+        "{}: labels a box, but whole items are being classified. Give the --regions that it was labelled "
+        "with.",
+        label.place);
+  }
+  std::vector<Index> meant = PiecesMeant(label, places);
+  // Another frame may lie beyond a cut.
+  if (pieces.frame_rate && label.where.seconds && meant.size() == 1 &&
+      std::abs(places[meant[0]].seconds.value_or(*label.where.seconds) - *label.where.seconds) > 0.05) {
+    throw InputError(
+        "{}: --frames {} gives no frame at {} s. Label the time of a frame, or leave out --frames.",
+        label.place, *pieces.frame_rate, *label.where.seconds);
+  }
+  for (Index& row : meant) row += first;
+  return meant;
 }
 
 std::string Items::Name(Index row) const {
@@ -103,12 +138,14 @@ Items DescribeCollection(Collection collection, const Source& source, const Feat
       LearnLexicon(items.AsDescriber(), kShare, /*seed=*/0, words, progress);
       return MakeWordHistograms(std::move(words.lexicon));
     };
-    items.recipe = ChooseRecipe(survey, options, histograms, progress);
+    FeatureOptions chosen = options;
+    if (chosen.names.empty() && source.regions == "faces") chosen.names = {"faces"};
+    items.recipe = ChooseRecipe(survey, chosen, histograms, progress);
     progress.Note(
         fmt::format("Features: {}, {} numbers an image.", items.recipe->name, items.recipe->size()));
     return items.AsDescriber().DescribeAll(progress);
   };
-  return Describe(std::move(collection), source, describe, progress);
+  return RequireRows(Describe(std::move(collection), source, describe, progress));
 }
 
 Items DescribeCollection(Collection collection, const Source& source, const std::optional<Recipe>& recipe,
@@ -135,7 +172,7 @@ Items DescribeWithWords(Collection collection, const Source& source, FeatureOpti
     LearnLexicon(items.AsDescriber(), /*share=*/1, seed, items.words, progress);
     return CountWords(items.AsDescriber(), items.words, progress);
   };
-  return Describe(std::move(collection), source, describe, progress);
+  return RequireRows(Describe(std::move(collection), source, describe, progress));
 }
 
 Items DescribeWithWords(Collection collection, const Source& source, const Model& model, Progress& progress) {

@@ -9,6 +9,7 @@
 #include "fewsight/features/model.h"
 #include "fewsight/features/words/counter.h"
 #include "fewsight/io/collection.h"
+#include "fewsight/io/labels.h"
 #include "fewsight/report/subject.h"
 
 namespace fewsight {
@@ -16,7 +17,7 @@ namespace fewsight {
 // INPUT, and how it is cut into rows.
 struct Source {
   Path path;
-  Path regions;                      // BOXES: a row for each crop.
+  Path regions;                      // BOXES, "faces" or "grid": a row for each crop.
   Path groups;                       // id,group: rows that share one answer.
   std::optional<double> frame_rate;  // A row for this many frames a second, instead of each shot.
   CacheOptions cache;
@@ -35,8 +36,9 @@ struct Items {
   std::string IdOfItem(Index item) const;
   std::string Id(Index row) const { return IdOfItem(rows.item_of_row[row]); }
   Where where(Index row) const { return rows.where.empty() ? Where() : rows.where[row]; }
-  std::string Name(Index row) const;                                // Its id, and its place in that item.
-  std::vector<std::string> FeatureNames(Progress& progress) const;  // Empty if they have none.
+  std::string Name(Index row) const;                                   // Its id, and its place in that item.
+  std::vector<Index> RowsMeant(Index item, const Label& label) const;  // See PiecesMeant.
+  std::vector<std::string> FeatureNames(Progress& progress) const;     // Empty if they have none.
 
   // These refer to this object. The first is for images.
   Describer AsDescriber() const { return {collection.images, *recipe, pieces, *cache}; }

@@ -53,9 +53,11 @@ std::map<Index, std::string> FindUnsearched(const Boxes& boxes, const IdIndex& i
 
 }  // namespace
 
-PlacedBoxes ReadRegions(const Path& boxes, Collection& collection, Progress& progress) {
+PlacedBoxes ReadRegions(const Path& boxes, Collection& collection, Cache& cache, Progress& progress) {
   if (!collection.has_images())
     throw InputError("{}: is a matrix, which has no regions. Leave out --regions.", collection.path.string());
+  if (boxes == "faces") return FindFaceRegions(collection.images, collection.size(), cache, progress);
+  if (boxes == "grid") return CutIntoTiles(collection.images, collection.size(), progress);
   const Boxes read = ReadBoxes(boxes);
   const std::vector<Annotation>& annotations = read.annotations;
   const IdIndex index(collection.ids, collection.path, collection.numbered);

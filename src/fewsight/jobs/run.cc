@@ -4,6 +4,7 @@
 
 #include "fewsight/io/output.h"
 #include "fewsight/io/results.h"
+#include "fewsight/jobs/regions.h"
 
 namespace fewsight {
 
@@ -12,12 +13,20 @@ std::string_view Version() { return FEWSIGHT_VERSION; }
 Run StartRun(std::string command, const Source& source, const Items& items) {
   Run run{
       .command = std::move(command), .inputs = {{"input", source.path}}, .skipped = items.collection.skipped};
-  if (!source.regions.empty()) run.inputs.emplace("regions", source.regions);
+  if (AreFound(source.regions)) {
+    run.options["regions"] = source.regions;
+  } else if (!source.regions.empty()) {
+    run.inputs.emplace("regions", source.regions);
+  }
   if (!source.groups.empty()) run.inputs.emplace("groups", source.groups);
   if (source.frame_rate) run.options["frames"] = fmt::format("{}", *source.frame_rate);
   if (items.recipe)
     run.options.insert({{"features", items.recipe->name}, {"parts", std::to_string(items.recipe->parts)}});
   return run;
+}
+
+std::string FoundRegions(const Source& source) {
+  return AreFound(source.regions) ? source.regions.string() : "";
 }
 
 void RecordLabels(Run& run, std::span<const Path> paths, const AttachedLabels& attached) {

@@ -34,6 +34,8 @@ struct Run {
 
 // A run that knows its inputs, the options that made the rows, and what was skipped.
 Run StartRun(std::string command, const Source& source, const Items& items);
+// For Model::regions.
+std::string FoundRegions(const Source& source);
 void RecordLabels(Run& run, std::span<const Path> paths, const AttachedLabels& attached);
 
 // Writes results.csv, report.html, run.json and whichever of the others there are.

@@ -7,9 +7,11 @@
 #include "fewsight/base/error.h"
 #include "fewsight/io/labels.h"
 #include "fewsight/io/output.h"
+#include "fewsight/io/ranked_tags.h"
 #include "fewsight/io/results.h"
 #include "fewsight/io/spellings.h"
 #include "fewsight/io/topic_names.h"
+#include "fewsight/jobs/score_tags.h"
 
 namespace fewsight {
 namespace {
@@ -29,7 +31,8 @@ std::map<Index, std::string> MatchTruth(std::vector<Answer>& answers, const Path
     rows_of_id[position->second].push_back(row);
   }
   const IdIndex index(ids, table);
-  std::vector<Label> truths = ReadLabels(truth, index, ids, progress, with_empty);
+  std::vector<Label> truths =
+      ReadLabels(truth, index, ids, progress, with_empty ? EmptyLabels::kAll : EmptyLabels::kNone);
   std::vector<std::string*> names;
   for (Label& label : truths) names.push_back(&label.label);
   for (Answer& answer : answers) names.push_back(&answer.guess);
@@ -91,14 +94,15 @@ double Scores::MeanRecall() const {
 
 Scores Score(const Path& results, const Path& truth, Progress& progress) {
   const Path table = ResultsPath(results);
+  if (IsRankedTags(table)) return {.ranking = ScoreRankedTags(table, truth, progress)};
   std::vector<Answer> answers = ReadAnswers(table);
   if (answers.empty()) throw InputError("{}: has no rows. Give the results.csv of a job.", table.string());
   Scores scores;
   const bool topics =
       RecordedCommand(table) == "topics" || std::ranges::any_of(answers, IsTopicName, &Answer::guess);
   if (topics) KeepFirstTopics(answers);
-  const std::map<Index, std::string> labels =
-      MatchTruth(answers, table, truth, /*with_empty=*/topics, scores, progress);
+  const std::map<Index, std::string> labels = MatchTruth(
+      answers, table, truth, /*with_empty=*/topics || RecordedCommand(table) == "tag", scores, progress);
   scores.unknown = std::ssize(answers) - std::ssize(labels);
   if (topics && !labels.empty()) {
     scores.all.total = std::ssize(labels);
@@ -109,13 +113,13 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
   std::map<std::string, ClassScore> by_class;
   for (const auto& [row, label] : labels) {
     const Answer& answer = answers[row];
-    if (answer.guess.empty() && !answer.label.empty()) {
+    if ((answer.guess.empty() && !answer.label.empty()) || answer.guess == kRejected) {
       ++scores.given;
       continue;
     }
     const bool right = answer.guess == label;
     scores.all.Add(right);
-    scores.unanswered += answer.guess.empty() ? 1 : 0;
+    scores.unanswered += answer.guess.empty() && !right ? 1 : 0;
     if (!answer.guess.empty() && answer.confidence >= kConfident) scores.confident.Add(right);
     by_class[label].recall.Add(right);
     by_class[answer.guess].precision.Add(right);
@@ -128,7 +132,8 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
         truth.string(), table.string(), scores.missing, scores.given, Quote(answers[0].id));
   }
   for (const auto& [name, score] : by_class) {
-    if (score.recall.total > 0) scores.classes.push_back({name, score.recall, score.precision});
+    if (score.recall.total > 0)
+      scores.classes.push_back({name.empty() ? "(none)" : name, score.recall, score.precision});
   }
   std::ranges::sort(scores.classes, NaturalLess, &ClassScore::name);
   return scores;

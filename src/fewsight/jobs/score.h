@@ -30,6 +30,7 @@ struct Scores {
   // In the place of accuracy, for topics: by each item's first, where an item without a topic or without a
   // true label is a group of its own. `all` then only counts the items.
   std::optional<Agreement> grouping;
+  std::optional<RankingScores> ranking;  // In the place of all else, for ranked tags.
 
   double MeanRecall() const;
 };

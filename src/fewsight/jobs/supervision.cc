@@ -3,41 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/limits.h"
 #include "fewsight/io/text.h"
 
 namespace fewsight {
-namespace {
-
-std::vector<Index> RowsOf(const Items& items, const ItemLabel& given) {
-  const std::vector<Index>& item_of_row = items.rows.item_of_row;
-  const auto range = std::ranges::equal_range(item_of_row, given.item);
-  std::vector<Where> pieces;
-  const Index first = range.begin() - item_of_row.begin();
-  for (Index row = first; row < first + std::ssize(range); ++row) pieces.push_back(items.where(row));
-  const Label& label = given.label;
-  if (label.where.box && items.pieces.regions.empty()) {
-    throw InputError(
-        "{}: labels a box, but whole items are being classified. Give the --regions that it was labelled "
-        "with.",
-        label.place);
-  }
-  std::vector<Index> rows = PiecesMeant(label, pieces);
-  // Another frame may lie beyond a cut.
-  if (items.pieces.frame_rate && label.where.seconds && rows.size() == 1 &&
-      std::abs(pieces[rows[0]].seconds.value_or(*label.where.seconds) - *label.where.seconds) > 0.05) {
-    throw InputError(
-        "{}: --frames {} gives no frame at {} s. Label the time of a frame, or leave out --frames.",
-        label.place, *items.pieces.frame_rate, *label.where.seconds);
-  }
-  for (Index& row : rows) row += first;
-  return rows;
-}
-
-}  // namespace
 
 Supervision NumberClasses(const Items& items, std::span<const ItemLabel> labels,
                           std::vector<std::string> more_classes, Progress& progress) {
@@ -46,7 +17,7 @@ Supervision NumberClasses(const Items& items, std::span<const ItemLabel> labels,
   std::vector<std::vector<Index>> rows;
   LabelsByItem by_row;
   for (const ItemLabel& given : labels) {
-    if (rows.emplace_back(RowsOf(items, given)).empty()) continue;
+    if (rows.emplace_back(items.RowsMeant(given.item, given.label)).empty()) continue;
     classes.push_back(given.label.label);
     if (rows.back().size() == 1) by_row.Add(rows.back()[0], given.label);
   }

@@ -159,7 +159,7 @@ void NoteOutcome(const Topics& topics, const TopicsOptions& options, Progress& p
 
 }  // namespace
 
-Run FindTopics(const TopicsOptions& options, Progress& progress) {
+Run DiscoverTopics(const TopicsOptions& options, Progress& progress) {
   const bool paper = options.method == Method::kPaper;
   Collection collection = OpenCollection(options.input.path, progress);
   CheckOptions(options, collection);
@@ -206,7 +206,8 @@ Run FindTopics(const TopicsOptions& options, Progress& progress) {
                items.collection.columns,
                std::move(topics.model),
                !options.input.regions.empty(),
-               items.words.lexicon};
+               items.words.lexicon,
+               FoundRegions(options.input)};
   run.results = ListTopics(items, *run.model, topics.answers, options.min_confidence);
   if (!topics.near_copies.empty()) run.tables["duplicates.csv"] = FormatCopies(items, topics.near_copies);
   if (counts) run.tables["words.csv"] = FormatWords(*run.model, words);

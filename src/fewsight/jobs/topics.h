@@ -19,7 +19,7 @@ struct TopicsOptions {
   std::uint64_t seed = 0;
 };
 
-Run FindTopics(const TopicsOptions& options, Progress& progress);
+Run DiscoverTopics(const TopicsOptions& options, Progress& progress);
 
 // For apply. The columns of a matrix are in the model's order.
 Run PlaceInTopics(const Model& model, Collection collection, const Source& source, float min_confidence,

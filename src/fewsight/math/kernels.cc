@@ -28,6 +28,26 @@ float DotKernel(const float* a, const float* b, Index count) {
   return hn::GetLane(hn::SumOfLanes(kFloats, hn::Add(sum, other)));
 }
 
+float SumKernel(const float* values, Index count) {
+  Floats sum = Splat(0);
+  for (Index i = 0; i < count; i += kLanes) sum = hn::Add(sum, LoadUpTo(values + i, count - i));
+  return hn::GetLane(hn::SumOfLanes(kFloats, sum));
+}
+
+float MaximumKernel(const float* values, Index count) {
+  Floats best = Splat(values[0]);
+  for (Index i = 0; i < count; i += kLanes)
+    best = hn::Max(best, hn::IfThenElse(hn::FirstN(kFloats, std::min(count - i, kLanes)),
+                                        LoadUpTo(values + i, count - i), best));
+  return hn::GetLane(hn::MaxOfLanes(kFloats, best));
+}
+
+void AddChiSquaresKernel(float value, const float* HWY_RESTRICT others, Index count,
+                         float* HWY_RESTRICT sums) {
+  for (Index i = 0; i < count; ++i)
+    sums[i] += (value - others[i]) * (value - others[i]) / (value + others[i] + 1e-30F);
+}
+
 void AxpyKernel(float factor, const float* from, float* to, Index count) {
   for (Index i = 0; i < count; i += kLanes) {
     StoreUpTo(hn::MulAdd(Splat(factor), LoadUpTo(from + i, count - i), LoadUpTo(to + i, count - i)), to + i,
@@ -214,6 +234,9 @@ HWY_AFTER_NAMESPACE();
 namespace fewsight {
 
 HWY_EXPORT(DotKernel);
+HWY_EXPORT(SumKernel);
+HWY_EXPORT(MaximumKernel);
+HWY_EXPORT(AddChiSquaresKernel);
 HWY_EXPORT(AxpyKernel);
 HWY_EXPORT(ExpKernel);
 HWY_EXPORT(MultiplySparseRowsKernel);
@@ -228,6 +251,18 @@ HWY_EXPORT(CombinePanelsKernel);
 
 float Dot(std::span<const float> a, std::span<const float> b) {
   return HWY_DYNAMIC_DISPATCH(DotKernel)(a.data(), b.data(), std::ssize(a));
+}
+
+float Sum(std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(SumKernel)(values.data(), std::ssize(values));
+}
+
+float Maximum(std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(MaximumKernel)(values.data(), std::ssize(values));
+}
+
+void AddChiSquares(float value, std::span<const float> others, std::span<float> sums) {
+  HWY_DYNAMIC_DISPATCH(AddChiSquaresKernel)(value, others.data(), std::ssize(others), sums.data());
 }
 
 void Axpy(float factor, std::span<const float> from, std::span<float> to) {

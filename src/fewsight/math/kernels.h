@@ -12,6 +12,12 @@ namespace fewsight {
 
 float Dot(std::span<const float> a, std::span<const float> b);
 
+float Sum(std::span<const float> values);
+float Maximum(std::span<const float> values);  // Of at least one.
+
+// sums += (value - others)^2 / (value + others), for values that are not negative.
+void AddChiSquares(float value, std::span<const float> others, std::span<float> sums);
+
 // to += factor * from
 void Axpy(float factor, std::span<const float> from, std::span<float> to);
 

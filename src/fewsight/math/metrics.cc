@@ -1,10 +1,25 @@
 #include "fewsight/math/metrics.h"
 
+#include <algorithm>
 #include <map>
 
 #include "fewsight/base/error.h"
 
 namespace fewsight {
+
+void RankingScores::Add(std::span<const float> scores, std::span<const Index> truth) {
+  Index deepest = 0;
+  for (const Index tag : truth) {
+    const Index rank = std::ranges::count_if(scores, [&](float other) { return other >= scores[tag]; });
+    const Index right =
+        std::ranges::count_if(truth, [&](Index other) { return scores[other] >= scores[tag]; });
+    average_precision += static_cast<double>(right) / static_cast<double>(rank * std::ssize(truth));
+    deepest = std::max(deepest, rank);
+  }
+  coverage += static_cast<double>(deepest - 1);
+  one_error += std::ranges::count(truth, std::ranges::max_element(scores) - scores.begin()) == 0 ? 1 : 0;
+  ++items;
+}
 
 Agreement CompareGroupings(std::span<const int> found, std::span<const int> truth) {
   Require(found.size() == truth.size(), "two groupings must be of the same items");

@@ -39,6 +39,17 @@ struct Agreement {
   double mutual_information = 0;  // Over the mean of the two entropies.
 };
 
+// Sums over items, each with a score for every tag and some true tags (Schapire and Singer, 2000). A tag's
+// rank counts all that score as much.
+struct RankingScores {
+  Index items = 0;
+  double one_error = 0;          // Whether the best tag is wrong.
+  double coverage = 0;           // The rank of the last true tag, less 1.
+  double average_precision = 0;  // The share of true tags among those down to each true one.
+
+  void Add(std::span<const float> scores, std::span<const Index> truth);
+};
+
 // An item of group -1 is a group of its own.
 Agreement CompareGroupings(std::span<const int> found, std::span<const int> truth);
 

@@ -111,6 +111,14 @@ std::string Shorten(const std::string& text) {
   return text.substr(0, start_of_letter(kEnd)) + "\u2026" + text.substr(start_of_letter(text.size() - kEnd));
 }
 
+std::vector<Index> Spread(std::span<const Index> values, Index count) {
+  count = std::min(count, std::ssize(values));
+  std::vector<Index> chosen;
+  for (Index i = 0; i < count; ++i)
+    chosen.push_back(values[i * (std::ssize(values) - 1) / std::max<Index>(1, count - 1)]);
+  return chosen;
+}
+
 double Rounded(double value) { return std::round(1000 * value) / 1000; }
 
 }  // namespace fewsight

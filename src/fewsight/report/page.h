@@ -40,6 +40,9 @@ class Page {
 // The user's text, cut in the middle if it is very long.
 std::string Shorten(const std::string& text);
 
+// At most `count` of the values, evenly spread from the first to the last.
+std::vector<Index> Spread(std::span<const Index> values, Index count);
+
 // Few digits keep the page small.
 double Rounded(double value);
 

@@ -14,15 +14,6 @@ constexpr Index kStrayItems = 48;
 constexpr Index kCopySets = 16;
 constexpr Index kShownWords = 20;
 
-// At most `count` of the values, evenly spread from the first to the last.
-std::vector<Index> Spread(std::span<const Index> values, Index count) {
-  count = std::min(count, std::ssize(values));
-  std::vector<Index> chosen;
-  for (Index i = 0; i < count; ++i)
-    chosen.push_back(values[i * (std::ssize(values) - 1) / std::max<Index>(1, count - 1)]);
-  return chosen;
-}
-
 // By their first topic, clearest first. Those without one come last.
 std::vector<std::vector<Index>> SortIntoTopics(const TopicFindings& findings) {
   const TopicAnswers& answers = findings.answers;

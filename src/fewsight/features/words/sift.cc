@@ -182,14 +182,15 @@ using Histogram = std::array<float, kSiftWidth>;
 struct Turned {
   Keypoint point;
   float angle = 0;
+  float blur = 1;  // Of the level that it is read from, in its sigmas.
 };
 
 // Lanes to spare repeat the last keypoint.
 Frames PlaceFrames(const ScaleSpace& space, std::span<const Turned> batch) {
   Frames frames{.pixels = space.pixels()};
   for (Index i = 0; i < kBatch; ++i) {
-    const auto& [point, angle] = batch[std::min(i, std::ssize(batch) - 1)];
-    const ScaleSpace::Level& level = space.Nearest(point.sigma);
+    const auto& [point, angle, blur] = batch[std::min(i, std::ssize(batch) - 1)];
+    const ScaleSpace::Level& level = space.Nearest(blur * point.sigma);
     frames.offset[i] = static_cast<std::int32_t>(level.offset);
     frames.width[i] = static_cast<std::int32_t>(level.width);
     frames.x[i] = level.scale * point.x;
@@ -262,17 +263,13 @@ Matrix PoolCells(const Image& grey, Index cell) {
   return Product(Triangles(width, cell), Transposed({rows.data(), rows.rows() * kBins, width}));
 }
 
-}  // namespace
-
-Descriptors DescribeKeypoints(const ScaleSpace& space, std::span<const Keypoint> keypoints, Index most,
-                              bool roots) {
-  const std::vector<Turned> turned = Orient(space, keypoints, most);
+Descriptors DescribeTurned(const ScaleSpace& space, std::span<const Turned> turned, bool roots) {
   const auto width = static_cast<float>(space.Nearest(ScaleSpace::kFirstSigma).width);
   const auto height = static_cast<float>(space.Nearest(ScaleSpace::kFirstSigma).height);
   Descriptors out{kSiftWidth};
   out.values.reserve(turned.size() * kSiftWidth);
   for (Index first = 0; first < std::ssize(turned); first += kBatch) {
-    const std::span batch = std::span(turned).subspan(first, std::min(kBatch, std::ssize(turned) - first));
+    const std::span batch = turned.subspan(first, std::min(kBatch, std::ssize(turned) - first));
     alignas(64) float cells[6][6][kBins][kBatch];
     HWY_DYNAMIC_DISPATCH(CellsKernel)(PlaceFrames(space, batch), cells[0][0][0]);
     for (Index i = 0; i < std::ssize(batch); ++i) {
@@ -285,6 +282,19 @@ Descriptors DescribeKeypoints(const ScaleSpace& space, std::span<const Keypoint>
     }
   }
   return out;
+}
+
+}  // namespace
+
+Descriptors DescribeKeypoints(const ScaleSpace& space, std::span<const Keypoint> keypoints, Index most,
+                              bool roots) {
+  return DescribeTurned(space, Orient(space, keypoints, most), roots);
+}
+
+Descriptors DescribeUpright(const ScaleSpace& space, std::span<const Keypoint> keypoints) {
+  std::vector<Turned> upright;
+  for (const Keypoint& point : keypoints) upright.push_back({point, 0, 0.5F});
+  return DescribeTurned(space, upright, /*roots=*/true);
 }
 
 Descriptors DescribeDensely(const Image& grey) {

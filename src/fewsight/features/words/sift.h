@@ -15,6 +15,9 @@ inline constexpr Index kSiftWidth = 128;
 Descriptors DescribeKeypoints(const ScaleSpace& space, std::span<const Keypoint> keypoints, Index most,
                               bool roots);
 
+// RootSIFT, one for each keypoint. Their places are known, so they are read with half the blur.
+Descriptors DescribeUpright(const ScaleSpace& space, std::span<const Keypoint> keypoints);
+
 // Upright RootSIFT every 8 pixels, with cells of 4 and of 8 pixels. Flat places have none.
 Descriptors DescribeDensely(const Image& grey);
 

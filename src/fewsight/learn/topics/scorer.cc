@@ -93,7 +93,9 @@ float TopicScorer::Confidence(Membership membership) const {
 
 TopicAnswers TopicScorer::Place(std::span<const Channel> rows, Progress& progress) const {
   if (!has_contrast) {
-    throw InputError("The model saw one subject only, so it cannot tell that from others. Learn it again with other items beside them, or on photos with the default features.");
+    throw InputError(
+        "The model saw one subject only, so it cannot tell that from others. Learn it again with other items "
+        "beside them, or on photos with the default features.");
   }
   const Index n = rows[0].rows();
   TopicAnswers answers{std::vector<std::vector<Membership>>(n), std::vector<float>(n, 1)};

@@ -179,7 +179,8 @@ Topics FindTopics(TopicData data, const TopicOptions& options, Progress& progres
 
   Finder finder(rows, options, random, progress);
   const std::vector<Group> groups = finder.Groups(topics.one_subject);
-  model.has_contrast = options.absolute || !topics.one_subject || std::ssize(groups[0].members) + 3 <= finder.size();
+  model.has_contrast =
+      options.absolute || !topics.one_subject || std::ssize(groups[0].members) + 3 <= finder.size();
   progress.Begin("Describing the topics", 0);
   const std::vector<float> held_out =
       FitComponents(rows, finder.Weights(), groups, options.words.value_or(300), random, model);

@@ -43,6 +43,9 @@ function tile(item, caption, overlay) {
 
 const tiles = (items, caption, size = "") => el("div", { class: `tiles ${size}` }, items.map((item) => tile(item, caption(item))));
 
+const pictureSets = (sets, noun) =>
+  el("div", { class: "sets" }, sets.map((set) => el("div", {}, el("h4", {}, `${count(set.count)} ${noun}`), tiles(set.members, () => ""))));
+
 const pair = (...sections) => el("div", { class: "side-by-side" }, ...sections);
 
 // The script of each job adds a function that gives its sections, if the data is its own.

@@ -56,7 +56,6 @@ const noTopics = () => section("No topics", "Nothing recurs clearly among these 
 
 const strays = () => section("In no topic", "A sample of the items that belong nowhere.", tiles(data.strays, () => ""));
 
-const copies = () => section("Near-duplicates", "duplicates.csv lists them all.",
-  el("div", { class: "sets" }, data.copies.map((set) => el("div", {}, el("h4", {}, `${count(set.count)} alike`), tiles(set.members, () => "")))));
+const copies = () => section("Near-duplicates", "duplicates.csv lists them all.", pictureSets(data.copies, "alike"));
 
 jobs.push(() => data.topics && [data.topics.length ? topicList() : noTopics(), pair(data.strays && strays(), data.copies && copies())]);

@@ -1,0 +1,182 @@
+#include "fewsight/jobs/tag.h"
+
+#include <fmt/format.h>
+
+#include "fewsight/io/ranked_tags.h"
+#include "fewsight/io/text.h"
+#include "fewsight/jobs/bagging.h"
+#include "fewsight/learn/bags/mimlca.h"
+#include "fewsight/learn/bags/tags.h"
+#include "fewsight/report/tags.h"
+
+namespace fewsight {
+namespace {
+
+bool NamesFaces(const std::string& features) { return Lower(Trim(features)).starts_with("faces"); }
+
+// Returns whether the rows are faces.
+bool ChooseRegions(const Collection& collection, TagJobOptions& options) {
+  std::vector<std::string>& names = options.features.names;
+  if (!collection.has_images()) {
+    const bool faces = names.size() == 1 && NamesFaces(names[0]);
+    if (faces) names.clear();
+    return faces;
+  }
+  if (options.input.regions.empty() && options.bags.empty()) options.input.regions = "faces";
+  for (std::string& name : names) {
+    if (options.input.regions == "faces" && Extension(name) == ".onnx" && !NamesFaces(name))
+      name.insert(0, "faces:");
+  }
+  return options.input.regions == "faces" || std::ranges::any_of(names, NamesFaces);
+}
+
+void CheckOptions(const TagJobOptions& options) {
+  const bool paper = options.method == Method::kPaper;
+  if (options.alpha && !paper)
+    throw InputError("--alpha belongs to the published method. Add --method paper.");
+  if (options.kernel == (paper ? Kernel::kMatern : Kernel::kChiSquare))
+    throw InputError("--kernel takes linear or matern, and with --method paper linear or chi2.");
+}
+
+Tagged Learn(const Items& items, const Bags& bags, const TagJobOptions& options, Progress& progress) {
+  const Matrix& features = items.features();
+  if (options.method == Method::kDefault)
+    return LearnTags(features, bags, {options.kernel, options.seed}, progress);
+  if (options.kernel == Kernel::kChiSquare &&
+      std::ranges::any_of(features.values(), [](float value) { return value < 0; }))
+    throw InputError("--kernel chi2 is for histograms, and some features are negative. Leave it out.");
+  return FitMimlca(features, bags, {options.kernel.value_or(Kernel::kLinear), options.alpha, options.seed},
+                   progress);
+}
+
+void Withhold(std::span<const Bag> bags, float min_confidence, Predictions& answers) {
+  for (const Bag& bag : bags) {
+    for (const Index row : bag.rows) {
+      if (answers.classes[row] != kNoTag && answers.confidence[row] < min_confidence)
+        std::tie(answers.classes[row], answers.confidence[row]) =
+            std::pair(kNoTag, 1 - answers.confidence[row]);
+    }
+  }
+}
+
+// A guess that a person took away stays in the guess column, so that the results can be labels again.
+std::vector<Answer> ListTags(const Items& items, std::span<const std::string> tags,
+                             const Predictions& answers, const std::map<Index, int>& given) {
+  return ListRows(items, [&](Index row, std::vector<Answer>& out) {
+    const std::string name = answers.classes[row] == kNoTag ? "" : tags[answers.classes[row]];
+    out.push_back({"", name, answers.confidence[row],
+                   !given.contains(row) ? name
+                   : name.empty()       ? kRejected
+                                        : ""});
+  });
+}
+
+TagFindings DescribeFindings(const Items& items, std::span<const std::string> tags,
+                             const Predictions& answers, bool faces) {
+  TagFindings findings{tags, answers, faces};
+  if (items.recipe)
+    findings.whole_picture = [&items](Index item, int side) {
+      return items.AsDescriber().Picture(item, {}, side);
+    };
+  return findings;
+}
+
+std::vector<UnusedTags> FindUnused(const Training& training, const Bagging& bagging,
+                                   const Predictions& answers) {
+  std::vector<Index> first_item(bagging.names.size());
+  for (Index item = std::ssize(bagging.bag_of_item) - 1; item >= 0; --item)
+    first_item[bagging.bag_of_item[item]] = item;
+  std::vector<UnusedTags> unused;
+  for (std::size_t b = 0; b < training.origins.size(); ++b) {
+    std::vector<int> tags = training.bags.bags[b].tags;
+    for (const Index row : training.bags.bags[b].rows) std::erase(tags, answers.classes[row]);
+    if (!tags.empty())
+      unused.push_back(
+          {bagging.names[training.origins[b]], first_item[training.origins[b]], std::move(tags)});
+  }
+  return unused;
+}
+
+void RecordOptions(const TagJobOptions& options, Run& run) {
+  if (options.tags == "embedded") run.options["tags"] = "embedded";
+  for (const auto& [role, path] :
+       {std::pair("tags", options.tags), {"names", options.names}, {"bags", options.bags}}) {
+    if (!path.empty() && !run.options.contains(role)) run.inputs.emplace(role, path);
+  }
+  RecordLabels(run, options.labels, {});
+  run.options.insert({{"method", MethodName(options.method)},
+                      {"min-confidence", fmt::to_string(options.min_confidence)},
+                      {"seed", fmt::to_string(options.seed)}});
+  if (options.kernel) run.options["kernel"] = kKernelNames[static_cast<int>(*options.kernel)];
+  if (options.alpha) run.options["alpha"] = fmt::to_string(*options.alpha);
+}
+
+}  // namespace
+
+Run Tag(const TagJobOptions& given, Progress& progress) {
+  TagJobOptions options = given;
+  CheckOptions(options);
+  Collection collection = OpenCollection(options.input.path, progress);
+  const bool faces = ChooseRegions(collection, options);
+  const Bagging bagging = ReadBagging(options.bags, collection);
+  TagsByBag tags = AttachTags(options.tags, options.names, bagging, collection, progress);
+  const Items items = DescribeCollection(std::move(collection), options.input, options.features, progress);
+  const Training training = PrepareTraining(items, bagging, std::move(tags), options.labels, faces, progress);
+  progress.Note(fmt::format("Tags: {} different ones, for {} {}.", training.tags.size(), items.listed,
+                            faces ? "faces" : "regions"));
+
+  Tagged tagged = Learn(items, training.bags, options, progress);
+  for (const int tag : tagged.faceless)
+    progress.Note(
+        fmt::format("{} goes to no face, because its photos have none in common. If it is a person, label "
+                    "one of their faces.",
+                    Quote(training.tags[tag])));
+  Predictions& answers = tagged.answers;
+  tagged.model.Predict(items.features(), training.untagged, answers, progress);
+  Withhold(training.untagged, std::max(options.min_confidence, tagged.model.min_confidence), answers);
+  Withhold(training.bags.bags, options.min_confidence, answers);
+
+  Run run = StartRun("tag", options.input, items);
+  RecordOptions(options, run);
+  run.results = ListTags(items, training.tags, answers, training.bags.given);
+  TagFindings findings = DescribeFindings(items, training.tags, answers, faces);
+  findings.unused = FindUnused(training, bagging, answers);
+  findings.strangers = tagged.strangers;
+  run.report = RenderTagReport(items.AsSubject(fmt::format("tag, {} method", MethodName(options.method))),
+                               findings, progress);
+  const Path& regions = options.input.regions;
+  run.model = {.method = MethodName(options.method),
+               .classes = training.tags,
+               .items = items.listed,
+               .labels = std::ssize(training.bags.bags),
+               .recipe = items.recipe,
+               .columns = items.collection.columns,
+               .learnt = std::move(tagged.model),
+               .crops = !regions.empty(),
+               .regions = faces && !regions.empty() ? "faces" : FoundRegions(options.input)};
+  return run;
+}
+
+Run ApplyTagger(const Model& model, Collection collection, const Source& source, const Path& bags,
+                std::optional<float> min_confidence, Progress& progress) {
+  const auto& tagger = std::get<Tagger>(model.learnt);
+  const Bagging bagging = ReadBagging(bags, collection);
+  const Items items = DescribeCollection(std::move(collection), source, model.recipe, progress);
+  const std::vector<Bag> all = bagging.RowsOf(items);
+  Predictions answers;
+  tagger.Predict(items.features(), all, answers, progress);
+  Withhold(all, min_confidence.value_or(tagger.min_confidence), answers);
+
+  Run run = StartRun("apply", source, items);
+  if (!bags.empty()) run.inputs.emplace("bags", bags);
+  run.options["min-confidence"] = fmt::to_string(min_confidence.value_or(tagger.min_confidence));
+  run.results = ListTags(items, model.classes, answers, {});
+  run.report = RenderTagReport(items.AsSubject("apply"),
+                               DescribeFindings(items, model.classes, answers, tagger.exclusive), progress);
+  if (!tagger.exclusive && (!bags.empty() || std::ssize(all) != items.listed))
+    run.tables["ranked-tags.csv"] =
+        FormatRankedTags(bagging.names, model.classes, tagger.ScoreBags(items.features(), all, progress));
+  return run;
+}
+
+}  // namespace fewsight
