@@ -81,7 +81,7 @@ def compare(options: Namespace, scratch: Path) -> None:
         wanted = [
             label if label in problem.tags[b] else "" for label, b in zip(problem.truth, problem.bag, strict=True)
         ]
-        for tool in ("fewsight", "fewsight --method paper", *peers):
+        for tool in ("fewsight", *(() if options.peer else ("fewsight --method paper",)), *peers):
             if tool in peers:
                 cost = measure(sys.executable, tag_peers.__file__, tool, scratch, PYTHONPATH=str(options.prototype))
                 tagged, new = (names[found] for found in np.load(scratch / "answers.npz").values())

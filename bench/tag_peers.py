@@ -14,7 +14,7 @@ def fit_svm(x: np.ndarray, wanted: np.ndarray) -> Callable[[np.ndarray], np.ndar
 
     if wanted.all() or not wanted.any():
         return lambda rows: np.full(len(rows), 1.0 if wanted.all() else -9.0)
-    return SVC(C=10).fit(x, wanted).decision_function
+    return SVC().fit(x, wanted).decision_function
 
 
 def one_against_rest(x: np.ndarray, bag: np.ndarray, has: np.ndarray, new: np.ndarray, rounds: int) -> Answers:

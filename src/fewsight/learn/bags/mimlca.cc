@@ -12,7 +12,7 @@ namespace fewsight {
 namespace {
 
 constexpr int kMostSteps = 120;
-constexpr Index kMostCitedRows = 50'000;  // Citations compare all pairs.
+constexpr double kMostCitationWork = 3e11;  // They compare all pairs of rows, in all dimensions.
 
 // W with W W' = (X'X)^-1. With about as many columns as rows, every assignment would be equally good, so then
 // the ridge is more than rounding needs.
@@ -116,7 +116,7 @@ Tagger LearnMetric(FeatureMap map, MatrixView features, std::span<const int> lab
     const float square = Dot(centres.row(tag), centres.row(tag));
     model.offsets.push_back(averaging.ValuesOf(tag).empty() ? -1e9F : -options.alpha.value_or(0.5F) * square);
   }
-  if (tags > model.metric.cols()) {
+  if (tags > 2 * model.metric.cols()) {
     Eigensystem system = SymmetricEigensystem(CrossProduct(model.metric, model.metric));
     for (float& value : system.values) value = std::sqrt(std::max(value, 0.0F));
     ScaleColumns(system.vectors, system.values);
@@ -165,7 +165,7 @@ Tagged FitMimlca(MatrixView features, const Bags& bags, const MimlcaOptions& opt
   Tagger& model = tagged.model =
       LearnMetric(std::move(map), features, tagged.answers.classes, bags.tag_count, options, progress);
   model.exclusive = bags.exclusive;
-  if (!bags.exclusive && std::ssize(rows) <= kMostCitedRows)
+  if (!bags.exclusive && std::pow(rows.size(), 2) * static_cast<double>(model.metric.rows()) <= kMostCitationWork)
     model.citations = LearnCitations(model.Transform(features, progress), bags, progress);
   ParallelFor(std::ssize(rows), 256, [&](Index begin, Index end) {
     const Matrix probabilities =

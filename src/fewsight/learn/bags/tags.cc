@@ -155,7 +155,7 @@ class Learner {
     FitSoftmax(logs, few, scales, Gather(targets, std::span(probes_).first(few.rows())), weights_);
     // While most tags are on the wrong rows, scores can seem to speak against them, and that would feed on
     // itself.
-    weights_[1] = std::max(weights_[1], 0.5F - (boost ? weights_[2] : 0));
+    weights_[1] = std::max(weights_[1], 1 / static_cast<double>(classes_) - (boost ? weights_[2] : 0));
     gains_.assign(classes_, 0);
     biases_.assign(classes_, 0);
     Axpy(static_cast<float>(weights_[0]), logs, biases_);

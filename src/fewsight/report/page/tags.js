@@ -13,7 +13,7 @@ const unusedTags = () => section(data.faces ? "Names that found no face" : "Tags
   data.faces ? "The person is absent, turned away, too small, or could not be told from the others." : "The first of them.",
   tiles(data.unused, (item) => item.tags.join(", "), "large"));
 
-const strangers = () => section("Frequent strangers", "Faces without a name that look like one person. Label one in results.csv, and the others follow.",
+const strangers = () => section("Frequent strangers", "Faces without a name that look like one person. Label one in results.csv, and those like it follow.",
   pictureSets(data.strangers, "faces"));
 
 jobs.push(() => data.tagged && [tagList(), data.strangers && strangers(), data.unused && unusedTags()]);
