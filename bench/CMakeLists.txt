@@ -3,3 +3,9 @@ target_link_libraries(verdict_probe PRIVATE fewsight_learn)
 
 add_library(library_probe MODULE EXCLUDE_FROM_ALL library_probe.cc)
 target_link_libraries(library_probe PRIVATE fewsight_jobs)
+
+# Built for this very CPU, which is the best case for it.
+add_executable(dlib_peer EXCLUDE_FROM_ALL dlib_peer.cc)
+target_compile_options(dlib_peer PRIVATE -march=native)
+target_compile_definitions(dlib_peer PRIVATE DLIB_JPEG_SUPPORT DLIB_PNG_SUPPORT)
+target_link_libraries(dlib_peer PRIVATE ${dlib_library} openblas)

@@ -5,7 +5,9 @@ import tempfile
 from pathlib import Path
 
 import classify
+import detect
 import photos
+import selection
 import sparse_pca
 import tag
 import topics
@@ -21,6 +23,11 @@ SUITES = {
     "topics-scale": topics.scale,
     "sparse-pca": sparse_pca.compare,
     "tag": tag.compare,
+    "svm": selection.svm,
+    "select": selection.compare,
+    "detect": detect.compare,
+    "ablation": detect.ablation,
+    "detect-scale": detect.scale,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

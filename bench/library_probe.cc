@@ -2,6 +2,7 @@
 #include "fewsight/jobs/items.h"
 #include "fewsight/learn/topics/top_spin.h"
 #include "fewsight/math/sparse_pca.h"
+#include "fewsight/math/svm.h"
 
 using namespace fewsight;
 
@@ -10,6 +11,15 @@ extern "C" void sparse_pca(const float* data, int rows, int cols, int components
   Progress progress;
   const SparsePcaOptions options{.components = components, .formulation = {.nonzeros = nonzeros}};
   std::ranges::copy(ToDense(FitSparsePca({data, rows, cols}, options, progress).components).values(), out);
+}
+
+// `out` gets the weights, then the intercept.
+extern "C" void linear_svm(const float* data, int rows, int cols, const float* signs, float cost,
+                           float tolerance, float* out) {
+  const LinearSvm svm =
+      FitLinearSvm({Matrix({data, rows, cols})}, CountUpTo(rows), {signs, std::size_t(rows)},
+                   {.cost = cost, .tolerance = tolerance}, Progress());
+  *std::ranges::copy(svm.weights, out).out = svm.intercept;
 }
 
 // For each of the four predictors, the share of the test photos that get their own category. The photos of a

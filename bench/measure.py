@@ -28,11 +28,14 @@ def measure(*command: object, **variables: str) -> Cost:
     return Cost(time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024 / 1e6)
 
 
+def built(target: str, file: str | None = None) -> Path:
+    subprocess.run(["cmake", "--build", FEWSIGHT.parent, "--target", target], check=True, capture_output=True)
+    return FEWSIGHT.parent / "bench" / (file or target)
+
+
 def library() -> ctypes.CDLL:
     """The parts of fewsight that no command reaches: library_probe.cc."""
-    build = FEWSIGHT.parent
-    subprocess.run(["cmake", "--build", build, "--target", "library_probe"], check=True, capture_output=True)
-    return ctypes.CDLL(str(build / "bench/liblibrary_probe.so"))
+    return ctypes.CDLL(str(built("library_probe", "liblibrary_probe.so")))
 
 
 def best_time(work: Callable[[], object], budget: float = 1.0) -> float:

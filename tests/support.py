@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 PROGRAM = Path(os.environ.get("FEWSIGHT", Path(__file__).parent.parent / "build/fewsight")).resolve()
 FASHION = Path("/usr/share/datasets/fashion-mnist")
@@ -138,3 +138,25 @@ def fashion(count):
 def first_of_each(y, count):
     """Rows of a table of labels."""
     return [(row, y[row]) for c in np.unique(y) for row in np.flatnonzero(y == c)[:count]]
+
+
+def write_scenes(folder, seeds):
+    """Discs and upright bars among clutter. Returns their rows id,label,x,y,width,height."""
+    folder.mkdir(parents=True)
+    boxes = []
+    for seed in seeds:
+        rng, photo = np.random.default_rng(seed), stripes("across", seed).resize((240, 160))
+        draw = ImageDraw.Draw(photo)
+        for _ in range(6):
+            draw.line(rng.integers(0, 240, 4).tolist(), fill=tuple(rng.integers(0, 255, 3)), width=3)
+        for place, label in enumerate(rng.permutation(["disc", "bar", ""])):
+            side, x, y = (int(rng.integers(*span)) for span in ((36, 56), (4, 20), (4, 70)))
+            box = (80 * place + x, y, *((side, side) if label == "disc" else (side // 2, 3 * side // 2)))
+            corners = (box[0], y, box[0] + box[2] - 1, y + box[3] - 1)
+            if label:
+                (draw.ellipse if label == "disc" else draw.rectangle)(
+                    corners, tuple(rng.integers(150, 255, 3)), "black", 3
+                )
+                boxes.append((f"{seed}.jpg", str(label), *box))
+        photo.save(folder / f"{seed}.jpg")
+    return boxes

@@ -39,6 +39,8 @@ class Grammar {
     AddClassify();
     AddSuggest();
     AddTag();
+    AddDetect();
+    AddSelect();
     AddApply();
     AddFeatures();
     AddScore();
@@ -130,7 +132,7 @@ class Grammar {
     NetworkOptions& network = features.network;
     list("--features", features.names, "NAME[,NAME]",
          "dinov2-small (the default, but for small grey images), builtin, resnet-50, "
-         "resnet-50:probabilities, words, faces, faces:FILE.onnx, pixels, hog, "
+         "resnet-50:probabilities, words, faces, faces:FILE.onnx, pixels, hog, curvature, "
          "FILE.onnx, MODEL.fewsight, or a folder of weights. Several are joined");
     command.add_option("--parts", features.parts, "Also describe the centre and the corners")
         ->type_name("6|11")
@@ -223,6 +225,62 @@ class Grammar {
         ->check(NumberFrom(0, 1e6, "a number from 0"));
     AddMinConfidence(command, tag_.min_confidence);
     AddJobOptions(command, "OUT", "The folder for results.csv, report.html and model.fewsight", tag_.seed);
+  }
+
+  void AddDetect() {
+    CLI::App& command = AddCommand(
+        "detect", "Learn to find objects from boxes on some photos, and find them in all", detect_,
+        R"(  fewsight detect photos/ --boxes boxes.csv -o out/             # or COCO, VOC, YOLO, dlib, MegaDetector
+  fewsight detect photos/ --boxes labels/ --features dinov2-small -o out/    # slower; for objects that bend
+  fewsight apply out/ clip.mp4 --frames 5 -o found/)");
+    AddInput(command, detect_.input);
+    AddFeatureOptions(command, detect_.features);
+    for (const char* const name : {"--regions", "--groups", "--parts", "--mean", "--std"})
+      command.remove_option(command.get_option(name));
+    command.get_option("--features")->description("dinov2-small rescores and refines the boxes");
+    command.get_option("--frames")->description("Scan this many frames a second of each video; by default 1");
+    command.add_option("--boxes", detect_.boxes, "All the objects in some of the photos")
+        ->required()
+        ->type_name("BOXES");
+    AddMethod(command, detect_.method,
+              "Our best, or gradients, curvature and its self-similarity as published");
+    command
+        .add_option_function<std::vector<std::string>>(
+            "--without",
+            [&](const std::vector<std::string>& parts) {
+              const auto has = [&](const char* part) { return std::ranges::count(parts, part) == 0; };
+              detect_.parts = {has("curvature"), has("self-similarity"), has("selection")};
+            },
+            "With --method paper: leave out these parts")
+        ->type_name("")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->needs("--method")
+        ->transform(CLI::IsMember({"curvature", "self-similarity", "selection"}, CLI::ignore_case));
+    AddNumber(command, "--min-confidence", "P", detect_.min_confidence,
+              "List no detection below this; by default a threshold that is learnt")
+        ->check(NumberFrom(0, 1, "a number from 0 to 1"));
+    AddJobOptions(command, "OUT", "The folder for results.csv, report.html and model.fewsight", detect_.seed);
+  }
+
+  void AddSelect() {
+    CLI::App& command = AddCommand("select", "Find the features that a classifier needs", select_,
+                                   R"(  fewsight select genes.csv --labels labels.csv -o out/
+  fewsight select spectra.npy --labels labels.csv --kernel intersection --keep 50 -o out/)");
+    AddInput(command, select_.input);
+    AddLabels(command, select_.labels);
+    command.get_option("--labels")->required();
+    AddCount(command, "--keep", "N", select_.selection.keep,
+             "This many features; by default those that prove useful");
+    command
+        .add_option_function<std::string>(
+            "--kernel", [&](const std::string& name) { select_.selection.intersection = name != "linear"; },
+            "intersection lets each feature act along a curve")
+        ->type_name("")
+        ->transform(CLI::IsMember({"linear", "intersection"}, CLI::ignore_case));
+    AddFeatureOptions(command, select_.features);
+    AddJobOptions(command, "OUT", "The folder for selected.csv, report.html and model.fewsight",
+                  select_.selection.seed);
   }
 
   void AddTopics() {
@@ -360,6 +418,8 @@ class Grammar {
   ClassifyOptions classify_;
   SuggestOptions suggest_;
   TagJobOptions tag_;
+  DetectOptions detect_;
+  SelectJobOptions select_;
   ApplyOptions apply_;
   FeaturesCommand features_;
   ScoreCommand score_;

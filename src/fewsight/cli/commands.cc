@@ -19,6 +19,7 @@ struct Executor {
 
   void operator()(const ClassifyOptions& options) const { NoteAnswers(RunAndSave(Classify, options)); }
   void operator()(const TagJobOptions& options) const { NoteAnswers(RunAndSave(Tag, options)); }
+  void operator()(const DetectOptions& options) const { NoteAnswers(RunAndSave(Detect, options)); }
   void operator()(const ApplyOptions& options) const { NoteAnswers(RunAndSave(Apply, options)); }
 
   void operator()(const TopicsOptions& options) const {
@@ -27,6 +28,11 @@ struct Executor {
         std::ranges::count_if(run.results, [](const Answer& answer) { return answer.label.empty(); });
     progress.Note(fmt::format("Topics: {}. Items in none: {}. See {} and {}.", run.model->classes.size(),
                               strays, InOut("results.csv"), InOut("report.html")));
+  }
+
+  void operator()(const SelectJobOptions& options) const {
+    RunAndSave(Select, options);
+    progress.Note(fmt::format("See {} and {}.", InOut("selected.csv"), InOut("report.html")));
   }
 
   void operator()(const SuggestOptions& options) const {
@@ -49,7 +55,7 @@ struct Executor {
     output = FormatScores(Score(command.results, command.truth, progress), invocation.json);
   }
   void operator()(const InfoCommand& command) const {
-    output = FormatModelInfo(LoadModel(command.model), invocation.json);
+    output = FormatModelInfo(command.model, invocation.json);
   }
 
   void operator()(const CacheCommand& command) const {

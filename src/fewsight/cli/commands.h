@@ -5,6 +5,8 @@
 
 #include "fewsight/jobs/apply.h"
 #include "fewsight/jobs/classify.h"
+#include "fewsight/jobs/detect.h"
+#include "fewsight/jobs/select.h"
 #include "fewsight/jobs/suggest.h"
 #include "fewsight/jobs/tag.h"
 #include "fewsight/jobs/topics.h"
@@ -30,8 +32,8 @@ struct CacheCommand {
 };
 
 struct Invocation {
-  std::variant<ClassifyOptions, TopicsOptions, TagJobOptions, SuggestOptions, ApplyOptions, FeaturesCommand,
-               ScoreCommand, InfoCommand, CacheCommand>
+  std::variant<ClassifyOptions, TopicsOptions, TagJobOptions, SelectJobOptions, DetectOptions, SuggestOptions,
+               ApplyOptions, FeaturesCommand, ScoreCommand, InfoCommand, CacheCommand>
       command;
   Path out;
   bool json = false;

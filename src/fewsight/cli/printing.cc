@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "fewsight/detect/stored_detector.h"
+
 namespace fewsight {
 namespace {
 
@@ -72,9 +74,31 @@ std::string FormatRanking(const RankingScores& sums, bool as_json) {
                      sums.one_error / n, sums.coverage / n, sums.average_precision / n, sums.items);
 }
 
+std::string FormatPrecisions(std::span<const ClassPrecision> classes, bool as_json) {
+  ClassPrecision mean;
+  Json each;
+  std::string lines;
+  for (const auto& [name, boxes, voc, coco, coco_half] : classes) {
+    const auto count = static_cast<double>(classes.size());
+    mean = {"", mean.boxes + boxes, mean.voc + voc / count, mean.coco + coco / count,
+            mean.coco_half + coco_half / count};
+    each[name] = {{"count", boxes}, {"ap", voc}, {"coco_ap", coco}, {"coco_ap50", coco_half}};
+    lines += fmt::format("{:8} {:7.3f} {:8.3f}  {}\n", boxes, voc, coco, name);
+  }
+  if (as_json)
+    return Json{{"ap", mean.voc}, {"coco_ap", mean.coco}, {"coco_ap50", mean.coco_half}, {"classes", each}}
+               .dump(2) +
+           "\n";
+  return fmt::format(
+      "VOC AP at IoU 0.5: {:.3f}\nCOCO AP: {:.3f} ({:.3f} at IoU 0.5)\n\n   boxes  VOC AP  COCO AP  "
+      "class\n{}",
+      mean.voc, mean.coco, mean.coco_half, lines);
+}
+
 }  // namespace
 
 std::string FormatScores(const Scores& scores, bool as_json) {
+  if (!scores.detection.empty()) return FormatPrecisions(scores.detection, as_json);
   if (scores.ranking) return FormatRanking(*scores.ranking, as_json);
   if (scores.grouping) return FormatGrouping(scores, as_json);
   if (as_json) return ScoresAsJson(scores).dump(2) + "\n";
@@ -98,19 +122,29 @@ std::string FormatScores(const Scores& scores, bool as_json) {
   return text;
 }
 
-std::string FormatModelInfo(const Model& model, bool as_json) {
-  const Json info = {
-      {"kind", model.kind()},           {"method", model.method},
-      {"classes", model.classes},       {"features", model.recipe ? model.recipe->name : "matrix"},
-      {"dimensions", model.features()}, {"items", model.items},
-      {"labels", model.labels},         {"crops", model.crops}};
+std::string FormatModelInfo(const Path& path, bool as_json) {
+  const ModelFile file = ReadModelFile(ModelPath(path));
+  const nlohmann::json& manifest = file.manifest;
+  Json more;
+  if (IsDetector(file)) {
+    for (const ClassDetector& one : LoadDetector(file, path).classes)
+      more["thresholds"][one.name] = one.threshold;
+  } else {
+    const Model model = LoadModel(file, path);
+    more = {{"dimensions", model.features()}, {"crops", model.crops}};
+  }
+  const std::string features = manifest.contains("features") ? manifest["features"]["name"] : "matrix";
+  const std::vector<std::string> classes = manifest["classes"];
+  Json info = {{"kind", manifest["kind"]}, {"method", manifest["method"]}, {"classes", classes},
+               {"features", features},     {"items", manifest["items"]},   {"labels", manifest["labels"]}};
+  info.update(more);
   if (as_json) return info.dump(2) + "\n";
   return fmt::format(
-      "Kind: {}, learnt by the {} method from {} labels and {} {}.\nFeatures: {}, {} numbers.\nClasses ({}): "
-      "{}\n",
-      model.kind(), model.method, model.labels, model.items, model.crops ? "crops" : "items",
-      info["features"].get<std::string>(), model.features(), model.classes.size(),
-      fmt::join(model.classes, ", "));
+      "Kind: {}, learnt by the {} method from {} labels and {} {}.\nFeatures: {}{}.\nClasses ({}): {}\n",
+      info["kind"].get<std::string>(), info["method"].get<std::string>(), info["labels"].dump(),
+      info["items"].dump(), info.value("crops", false) ? "crops" : "items", features,
+      info.contains("dimensions") ? fmt::format(", {} numbers", info["dimensions"].dump()) : "",
+      classes.size(), fmt::join(classes, ", "));
 }
 
 }  // namespace fewsight

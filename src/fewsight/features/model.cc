@@ -63,15 +63,10 @@ std::string EncodeModel(const Model& model) {
   return EncodeModelFile(file);
 }
 
-Model LoadModel(const Path& path) {
-  const ModelFile file = ReadModelFile(ModelPath(path));
-  try {
-    return LoadModel(file.manifest, file.arrays);
-  } catch (const std::exception& error) {
-    throw InputError(
-        "{}: is not a model that this fewsight can use: {}. Learn it again, or upgrade fewsight.",
-        path.string(), error.what());
-  }
+Model LoadModel(const ModelFile& file, const Path& path) {
+  return ExplainUnusable(path, [&] { return LoadModel(file.manifest, file.arrays); });
 }
+
+Model LoadModel(const Path& path) { return LoadModel(ReadModelFile(ModelPath(path)), path); }
 
 }  // namespace fewsight

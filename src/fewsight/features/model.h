@@ -15,6 +15,8 @@
 
 namespace fewsight {
 
+struct ModelFile;
+
 struct Model {
   std::string method;  // "default" or "paper".
   std::vector<std::string> classes;
@@ -33,6 +35,7 @@ struct Model {
 
 std::string EncodeModel(const Model& model);
 Model LoadModel(const Path& path);  // Or the output folder that holds it.
+Model LoadModel(const ModelFile& file, const Path& path);
 
 // For a model inside another.
 nlohmann::json SaveModel(const Model& model, ModelArrays& arrays);

@@ -6,12 +6,14 @@
 #include "fewsight/base/error.h"
 #include "fewsight/features/builtin.h"
 #include "fewsight/features/classic.h"
+#include "fewsight/features/curvature.h"
 #include "fewsight/features/faces/face_features.h"
 #include "fewsight/features/network/network.h"
 #include "fewsight/features/transfer.h"
 #include "fewsight/features/words/lexicon.h"
 #include "fewsight/io/array_file.h"
 #include "fewsight/io/digest.h"
+#include "fewsight/io/model_file.h"
 #include "fewsight/io/text.h"
 #include "fewsight/math/resample.h"
 #include "fewsight/math/rows.h"
@@ -27,6 +29,7 @@ bool IsSmall(ImageShape shape) { return std::max(shape.width, shape.height) <= k
 std::unique_ptr<Extractor> MakeOwn(const std::string& kind, ImageShape shape) {
   if (kind == "gradients") return MakeSoftGradients(shape);
   if (kind == "patches") return MakePatches(shape);
+  if (kind == "curvature") return MakeCurvature();
   if (kind == "pixels") return MakePixels(shape);
   return kind == "hog" ? MakeHog(shape) : nullptr;
 }
@@ -50,7 +53,7 @@ std::unique_ptr<Extractor> Choose(const std::string& name, ImageShape shape, con
   throw InputError(
       "--features: there are no features {}. Choose from dinov2-small, resnet-50, builtin, words, faces, "
       "pixels, "
-      "hog, "
+      "hog, curvature, "
       "FILE.onnx and MODEL.fewsight.",
       Quote(name));
 }

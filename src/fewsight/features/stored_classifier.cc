@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "fewsight/base/limits.h"
+
 namespace fewsight {
 namespace {
 
@@ -31,9 +33,30 @@ nlohmann::json SaveScorer(const LinearScorer& scorer, ModelArrays& arrays) {
   return {{"kind", "linear"}};
 }
 
+nlohmann::json SaveScorer(const SelectedScorer& scorer, ModelArrays& arrays) {
+  arrays.PutWhole("columns", scorer.encoding.columns);
+  arrays.Put("centre", scorer.encoding.low);
+  arrays.Put("factor", scorer.encoding.factor);
+  arrays.Put("weights", scorer.weights);
+  arrays.Put("offsets", scorer.offsets);
+  return {{"kind", "selected"}, {"features", scorer.encoding.features}, {"steps", scorer.encoding.steps}};
+}
+
+SelectedScorer LoadSelected(const nlohmann::json& saved, const ModelArrays& arrays, Index classes) {
+  Encoding encoding{.features = saved.at("features"), .steps = saved.at("steps")};
+  if (encoding.steps < 0 || encoding.steps > 1024 || encoding.features > limits::kColumns)
+    throw InputError("its tables are not valid");
+  encoding.columns = arrays.GetWhole("columns", kAny, encoding.features);
+  encoding.low = arrays.GetVector("centre", std::ssize(encoding.columns));
+  encoding.factor = arrays.GetVector("factor", std::ssize(encoding.columns));
+  const Matrix& weights = arrays.Get("weights", classes, std::ssize(encoding.columns) * encoding.width());
+  return {std::move(encoding), weights, arrays.GetVector("offsets", classes)};
+}
+
 decltype(Classifier::scorer) LoadScorer(const nlohmann::json& saved, const ModelArrays& arrays,
                                         Index classes) {
-  if (saved.at("kind") == "linear") {
+  if (saved.at("kind") == "selected") return LoadSelected(saved, arrays, classes);
+  if (saved["kind"] == "linear") {
     const Matrix& weights = arrays.Get("weights", classes, kAny);
     return LinearScorer{GetScaling(arrays, weights.cols()), weights, arrays.GetVector("offsets", classes)};
   }

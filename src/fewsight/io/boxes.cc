@@ -8,34 +8,56 @@
 
 #include "fewsight/base/error.h"
 #include "fewsight/io/text.h"
+#include "fewsight/io/yolo.h"
 
 namespace fewsight {
 namespace {
 
-using Annotations = std::vector<Annotation>;
 using nlohmann::json;
 
 Box FromCorners(double x0, double y0, double x1, double y1) {
   return {std::min(x0, x1), std::min(y0, y1), std::abs(x1 - x0), std::abs(y1 - y0)};
 }
 
-double Coordinate(std::string_view text, const std::string& place) {
-  const double value = ParseTypedNumber(Trim(text)).value_or(NAN);
-  if (!std::isfinite(value))
-    throw InputError("{}: {} is not a number. Write pixels or seconds like 12.5.", place, Quote(text));
-  return value;
+bool IsYes(std::string_view text) {
+  const std::string word = Lower(Trim(text));
+  return word == "true" || word == "yes" || ParseTypedNumber(word).value_or(0) != 0;
 }
 
-void ReadBoxTable(const InputFile& file, Annotations& out) {
+std::string Text(const json& value) {
+  return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
+}
+
+void ReadBoxTable(const InputFile& file, Boxes& boxes) {
   const Table table = ReadTable(file, {kIdColumn});
   const WhereColumns where(table);
   if (!where.has_boxes())
     throw InputError("{}: has no boxes. It needs the columns x,y,width,height or xmin,ymin,xmax,ymax.",
                      table.name);
   const Index id = *table.Find(kIdColumn);
+  const std::optional<Index> label = table.Find(kLabelColumn);
+  const std::optional<Index> guess = table.Find("guess");
+  const auto is_set = [&](const Record& row, std::optional<Index> column) {
+    return column && IsYes(row[*column]);
+  };
+  const std::optional<Index> difficult =
+      table.Find("difficult") ? table.Find("difficult") : table.Find("ignore");
+  const std::optional<Index> crowd = table.Find("iscrowd") ? table.Find("iscrowd") : table.Find("crowd");
   for (const Record& row : table.rows) {
-    if (const std::optional<Box> box = where.Read(row).box)
-      out.push_back({std::string(row[id]), table.Place(row), *box});
+    const std::optional<Box> box = where.Read(row).box;
+    const std::string_view name = label ? row[*label] : "";
+    const std::string_view guessed = guess ? row[*guess] : "";
+    // In results, a photo counts as looked at once one of its rows was changed.
+    if (!guess || name != guessed) boxes.named.emplace_back(row[id]);
+    if (!box) continue;
+    boxes.annotations.push_back({.id = std::string(row[id]),
+                                 .place = table.Place(row),
+                                 .box = *box,
+                                 .label = std::string(name),
+                                 .difficult = is_set(row, difficult),
+                                 .crowd = is_set(row, crowd),
+                                 .guessed = !guessed.empty() && name == guessed,
+                                 .rejected = !guessed.empty() && name.empty()});
   }
 }
 
@@ -45,23 +67,42 @@ Box BoxOf(const json& entry) {
 }
 
 void ReadJson(const InputFile& file, Boxes& boxes) {
-  Annotations& out = boxes.annotations;
+  std::vector<Annotation>& out = boxes.annotations;
   constexpr double kLeastConfidence = 0.2;
   try {
     const json root = json::parse(ReadText(file));
     const bool coco = root.contains("annotations");
     if (!coco) boxes.searched.emplace();
+    std::map<std::string, std::string> classes;
+    for (const json& entry : root.value("categories", json()))
+      classes[Text(entry.at("id"))] = Text(entry.at("name"));
+    const json categories = root.value("detection_categories", json::object());
+    for (const auto& [number, name] : categories.items()) classes[number] = Text(name);
+    const auto class_of = [&](const json& entry, const char* key) {
+      const std::string number = Text(entry.value(key, json()));
+      return classes.contains(number) ? classes[number] : number;
+    };
+    const auto is_set = [](const json& entry, const char* key) {
+      return IsYes(Text(entry.value(key, json())));
+    };
     std::map<json, const json*> images;
     for (const json& image : root.at("images")) {
       if (coco) {
         images[image.at("id")] = &image;
+        boxes.named.push_back(image.at("file_name"));
         continue;
       }
       const std::string id = image.at("file");
-      if (image.value("detections", json()).is_array()) boxes.searched->push_back(id);
+      if (image.value("detections", json()).is_array())
+        boxes.named.push_back(boxes.searched->emplace_back(id));
       for (const json& detection : image.value("detections", json())) {  // Null for an image that failed.
         if (detection.value("conf", 1.0) >= kLeastConfidence)
-          out.push_back({id, fmt::format("{}, image {}", file.name(), Quote(id)), BoxOf(detection), true});
+          out.push_back({id,
+                         fmt::format("{}, image {}", file.name(), Quote(id)),
+                         BoxOf(detection),
+                         true,
+                         {},
+                         class_of(detection, "category")});
       }
     }
     for (Index i = 0; const json& entry : root.value("annotations", json())) {
@@ -74,7 +115,10 @@ void ReadJson(const InputFile& file, Boxes& boxes) {
                      place,
                      BoxOf(entry),
                      false,
-                     {image.value("width", 0), image.value("height", 0)}});
+                     {image.value("width", 0), image.value("height", 0)},
+                     class_of(entry, "category_id"),
+                     is_set(entry, "ignore"),
+                     is_set(entry, "iscrowd")});
     }
   } catch (const json::exception& error) {
     throw InputError("{}: is neither MegaDetector nor COCO JSON: {}. Export it again.", file.name(),
@@ -83,7 +127,7 @@ void ReadJson(const InputFile& file, Boxes& boxes) {
 }
 
 // A VOC file is about the image that has its own name: the name inside it is often out of date.
-void ReadXml(const InputFile& file, const std::string& own_name, Annotations& out) {
+void ReadXml(const InputFile& file, const std::string& own_name, Boxes& boxes) {
   const std::string bytes = file.All();
   pugi::xml_document document;
   if (const auto result = document.load_buffer(bytes.data(), bytes.size()); !result) {
@@ -95,6 +139,7 @@ void ReadXml(const InputFile& file, const std::string& own_name, Annotations& ou
     throw InputError("{}: is neither Pascal VOC nor dlib XML. Give one of those.", file.name());
   const ImageShape size{voc.child("size").child("width").text().as_int(),
                         voc.child("size").child("height").text().as_int()};
+  if (voc) boxes.named.push_back(own_name);
   for (const pugi::xml_node object : voc.children("object")) {
     const auto at = [&](const char* name) {
       return Coordinate(object.child("bndbox").child_value(name), file.name());
@@ -102,64 +147,63 @@ void ReadXml(const InputFile& file, const std::string& own_name, Annotations& ou
     Box box = FromCorners(at("xmin"), at("ymin"), at("xmax"), at("ymax"));
     box = {box.x - 1, box.y - 1, box.width + 1,
            box.height + 1};  // VOC counts from 1, and includes both ends.
-    out.push_back({own_name, file.name(), box, false, size});
+    boxes.annotations.push_back({own_name, file.name(), box, false, size,
+                                 std::string(Trim(object.child_value("name"))),
+                                 IsYes(object.child_value("difficult"))});
   }
   for (const pugi::xml_node image : document.child("dataset").child("images").children("image")) {
+    boxes.named.emplace_back(image.attribute("file").value());
     for (const pugi::xml_node box : image.children("box")) {
       const auto at = [&](const char* name) { return Coordinate(box.attribute(name).value(), file.name()); };
-      out.push_back(
-          {image.attribute("file").value(), file.name(), {at("left"), at("top"), at("width"), at("height")}});
+      boxes.annotations.push_back({boxes.named.back(),
+                                   file.name(),
+                                   {at("left"), at("top"), at("width"), at("height")},
+                                   false,
+                                   {},
+                                   std::string(Trim(box.child_value("label"))),
+                                   IsYes(box.attribute("ignore").value())});
     }
   }
 }
 
-void ReadYolo(const InputFile& file, const std::string& id, Annotations& out) {
-  const std::string text = ReadText(file);
-  std::string_view rest = text;
-  for (Index number = 1; !rest.empty(); ++number) {
-    std::string_view line = TakeLine(rest);
-    if (TakeWord(line).empty()) continue;
-    const std::string place = fmt::format("{}, line {}", file.name(), number);
-    double values[4];
-    for (double& value : values) value = Coordinate(TakeWord(line), place);
-    const auto [x, y, width, height] = values;
-    TakeWord(line);  // A confidence.
-    if (!TakeWord(line).empty())
-      throw InputError("{}: holds an outline or key points. Export plain boxes.", place);
-    out.push_back({id, place, {x - width / 2, y - height / 2, width, height}, true});
-  }
-}
-
-void ReadFolder(const Path& folder, Annotations& out) {
+void ReadFolder(const Path& folder, Boxes& boxes) {
   std::vector<Path> files(std::filesystem::recursive_directory_iterator(folder), {});
   std::ranges::sort(files);
   const bool voc = std::ranges::count(files, ".xml", Extension) > 0;
+  const std::vector<std::string> names = voc ? std::vector<std::string>() : FindYoloNames(folder);
   for (const Path& path : files) {
     const std::string stem = Lower(path.stem().string());
     if (stem.starts_with('.') || Extension(path) != (voc ? ".xml" : ".txt") || stem == "classes" ||
         stem.starts_with("readme"))
       continue;
-    (voc ? ReadXml : ReadYolo)(
-        InputFile(path), EscapeBytes(path.lexically_relative(folder).replace_extension().string()), out);
+    const std::string id = EscapeBytes(path.lexically_relative(folder).replace_extension().string());
+    voc ? ReadXml(InputFile(path), id, boxes)
+        : ReadYolo(InputFile(path), boxes.named.emplace_back(id), names, boxes.annotations);
   }
 }
 
 }  // namespace
 
+double Coordinate(std::string_view text, const std::string& place) {
+  const double value = ParseTypedNumber(Trim(text)).value_or(NAN);
+  if (!std::isfinite(value))
+    throw InputError("{}: {} is not a number. Write pixels or seconds like 12.5.", place, Quote(text));
+  return value;
+}
+
 Boxes ReadBoxes(const Path& path) {
   Boxes boxes;
-  Annotations& annotations = boxes.annotations;
+  const std::vector<Annotation>& annotations = boxes.annotations;
   if (std::filesystem::is_directory(path)) {
-    ReadFolder(path, annotations);
+    ReadFolder(path, boxes);
   } else if (Extension(path) == ".json") {
     ReadJson(InputFile(path), boxes);
   } else if (Extension(path) == ".xml") {
-    ReadXml(InputFile(path), path.stem().string(), annotations);
+    ReadXml(InputFile(path), path.stem().string(), boxes);
   } else {
-    ReadBoxTable(InputFile(path), annotations);
+    ReadBoxTable(InputFile(path), boxes);
   }
-  if (annotations.empty())
-    throw InputError("{}: holds no boxes. Give a file with some, or leave out --regions.", path.string());
+  if (annotations.empty()) throw InputError("{}: holds no boxes. Give a file with some.", path.string());
   return boxes;
 }
 

@@ -11,16 +11,24 @@
 
 namespace fewsight {
 
+inline constexpr const char* kNoClass = "object";
+
 struct Annotation {
   std::string id;     // Of the image, as the file writes it.
   std::string place;  // For messages.
   Box box;
   bool relative = false;   // In shares of the image's sides, not in pixels.
   ImageShape stated_size;  // Of the image, if the file says.
+  std::string label;       // Empty if the file gives none.
+  bool difficult = false;
+  bool crowd = false;
+  bool guessed = false;   // In a table of results: nobody has checked it.
+  bool rejected = false;  // Likewise: a person emptied its label.
 };
 
 struct Boxes {
   std::vector<Annotation> annotations;
+  std::vector<std::string> named;  // The images that a person looked at, with boxes or without.
   // The images that were searched with success, if the format lists them all, as MegaDetector's does.
   std::optional<std::vector<std::string>> searched;
 };
@@ -28,6 +36,9 @@ struct Boxes {
 // From our table or a corner CSV, MegaDetector JSON (from confidence 0.2), COCO JSON, dlib XML, or a folder
 // of Pascal VOC XML or YOLO text files.
 Boxes ReadBoxes(const Path& path);
+
+// A number of pixels or seconds, or an error that names `place`.
+double Coordinate(std::string_view text, const std::string& place);
 
 // Reads the columns of a table that say where in an item a row is.
 class WhereColumns {

@@ -25,4 +25,16 @@ Path ModelPath(const Path& path);
 // Refuses other files, damaged ones and newer formats, saying what it found.
 ModelFile ReadModelFile(const Path& path);
 
+// Returns what `load` does. If that throws, the error names the model.
+template <class Load>
+auto ExplainUnusable(const Path& path, const Load& load) {
+  try {
+    return load();
+  } catch (const std::exception& error) {
+    throw InputError(
+        "{}: is not a model that this fewsight can use: {}. Learn it again, or upgrade fewsight.",
+        path.string(), error.what());
+  }
+}
+
 }  // namespace fewsight

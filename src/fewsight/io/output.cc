@@ -139,6 +139,13 @@ std::string RecordedCommand(const Path& output) {
                                                                                          : "";
 }
 
+std::string RecordedOption(const Path& output, const std::string& name) {
+  nlohmann::json run = ReadRun(output.parent_path());
+  return run["files"].contains(output.filename().string()) && run["options"].contains(name)
+             ? run["options"][name]
+             : "";
+}
+
 std::vector<Path> RecordedInputs(const Path& output, const std::string& role) {
   nlohmann::json run = ReadRun(output.parent_path());
   if (!run["files"].contains(output.filename().string()) || !run["inputs"].contains(role)) return {};

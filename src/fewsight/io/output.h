@@ -34,5 +34,6 @@ std::vector<Path> RecordedInputs(const Path& output, const std::string& role);
 
 // Likewise its command, or an empty string.
 std::string RecordedCommand(const Path& output);
+std::string RecordedOption(const Path& output, const std::string& name);
 
 }  // namespace fewsight

@@ -92,7 +92,8 @@ std::string Unaccent(std::string_view text) {
   // Unicode does not take these apart.
   for (const auto& [letter, latin] :
        {std::pair("\u0142", "l"), {"\u00f8", "o"}, {"\u0111", "d"}, {"\u0131", "i"}, {"\u00e6", "ae"}}) {
-    for (std::size_t at = 0; (at = plain.find(letter, at)) != std::string::npos;) plain.replace(at, 2, latin);
+    for (std::size_t at = 0; (at = plain.find(letter, at)) != std::string::npos;)
+      plain = fmt::format("{}{}{}", plain.substr(0, at), latin, plain.substr(at + 2));
   }
   return plain;
 }

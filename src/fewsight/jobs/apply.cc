@@ -5,8 +5,9 @@
 #include <unordered_map>
 
 #include "fewsight/base/error.h"
-#include "fewsight/io/model_file.h"
+#include "fewsight/detect/stored_detector.h"
 #include "fewsight/io/text.h"
+#include "fewsight/jobs/detect.h"
 #include "fewsight/jobs/tag.h"
 #include "fewsight/jobs/topics.h"
 #include "fewsight/report/classes.h"
@@ -36,7 +37,9 @@ std::vector<Index> MatchColumns(const Model& model, const Collection& collection
     } else if (const std::string& name = model.columns[j];
                by_name.contains(name) || by_name.contains(Fold(name))) {
       columns[j] = by_name.at(by_name.contains(name) ? name : Fold(name));
-    } else if (!collection.omits_zero_columns || !ParseCount(name)) {
+    } else if (const auto* const classifier = std::get_if<Classifier>(&model.learnt);
+               (classifier == nullptr || classifier->Needs(j)) &&
+               (!collection.omits_zero_columns || !ParseCount(name))) {
       throw InputError("{}: has no column {}, which the model was learnt on. Give it the same features.",
                        collection.path.string(), Quote(name));
     }
@@ -64,20 +67,24 @@ void ArrangeColumns(const Model& model, Collection& collection) {
 
 Run ApplyClassifier(const Model& model, Collection collection, const Source& source, float min_confidence,
                     Progress& progress) {
-  const Items items = DescribeCollection(std::move(collection), source, model.recipe, progress);
-  const Predictions predictions = std::get<Classifier>(model.learnt).Predict(items.features(), progress);
+  Items items = DescribeWithWords(std::move(collection), source, model, progress);
+  const Subject subject = items.AsSubject("apply");
+  const Predictions predictions = std::get<Classifier>(model.learnt).Predict(items.TakeMatrix(), progress);
   Run run = StartRun("apply", source, items);
   run.results = ListAnswers(items, model.classes, predictions, {}, min_confidence);
-  run.report =
-      RenderClassReport(items.AsSubject("apply"), {model.classes, predictions, items.listed, min_confidence},
-                        nullptr, progress);
+  run.report = RenderClassReport(subject, {model.classes, predictions, items.listed, min_confidence}, nullptr,
+                                 progress);
   return run;
 }
 
 }  // namespace
 
 Run Apply(const ApplyOptions& options, Progress& progress) {
-  const Model model = LoadModel(options.model);
+  ModelFile file = ReadModelFile(ModelPath(options.model));
+  const std::optional<Detector> detector =
+      IsDetector(file) ? std::optional(LoadDetector(file, options.model)) : std::nullopt;
+  const Model model = detector ? Model{.recipe = detector->recipe} : LoadModel(file, options.model);
+  file = {};
   for (const Path& network : options.networks) {
     if (std::filesystem::exists(network)) {
       RememberNetwork(network);
@@ -87,6 +94,11 @@ Run Apply(const ApplyOptions& options, Progress& progress) {
           "change them, learn it again.",
           network.string());
     }
+  }
+  if (detector) {
+    Run run = ApplyDetector(*detector, options.input, options.min_confidence, progress);
+    run.inputs.emplace("model", ModelPath(options.model));
+    return run;
   }
   Collection collection = OpenCollection(options.input.path, progress);
   const bool images = collection.has_images();

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "fewsight/base/error.h"
 #include "fewsight/io/labels.h"
 #include "fewsight/io/signs_table.h"
@@ -25,20 +23,6 @@ void CheckOptions(const ClassifyOptions& options) {
       (!options.signs.empty() || paper.supervised || paper.refit || paper.flip != PaperOptions().flip)) {
     throw InputError(
         "--signs, --supervised, --flip and --refit belong to the published method. Add --method paper.");
-  }
-}
-
-void RequireTwoClasses(const std::set<std::string>& classes, const Path& source) {
-  if (classes.empty()) {
-    throw InputError(
-        "{}: has no labels. Fill in its label column; a row whose label equals its guess does not count.",
-        source.string());
-  }
-  if (classes.size() == 1) {
-    throw InputError(
-        "{}: names only 1 class, {}, and at least 2 are needed. Label some items of another, such as "
-        "\"other\".",
-        source.string(), Quote(*classes.begin()));
   }
 }
 
@@ -85,9 +69,7 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
   CheckOptions(options);
   Collection collection = OpenCollection(options.input.path, progress);
   const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
-  std::set<std::string> named;
-  for (const ItemLabel& given : attached.labels) named.insert(given.label.label);
-  if (options.signs.empty()) RequireTwoClasses(named, options.labels[0]);  // Before the slow part.
+  if (options.signs.empty()) RequireTwoClasses(attached, {}, options.labels[0]);  // Before the slow part.
 
   const Items items = DescribeCollection(std::move(collection), options.input, options.features, progress);
   const Matrix& features = items.features();
@@ -95,8 +77,7 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
   SignsTable given;
   if (!options.signs.empty()) {
     given = ReadSigns(options.signs, features.cols(), columns, progress);
-    named.insert(given.classes.begin(), given.classes.end());
-    RequireTwoClasses(named, options.signs);
+    RequireTwoClasses(attached, given.classes, options.signs);
   }
   Supervision supervision = NumberClasses(items, attached.labels, given.classes, progress);
   const std::vector<std::string>& classes = supervision.classes;

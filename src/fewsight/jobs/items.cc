@@ -102,6 +102,11 @@ std::vector<Index> Items::RowsMeant(Index item, const Label& label) const {
   return meant;
 }
 
+AnyMatrix Items::TakeMatrix() {
+  if (!words.counts.empty()) return {.sparse = std::exchange(words.counts[0], {})};
+  return {std::exchange(rows.values, Matrix(rows.values.rows(), 0))};
+}
+
 std::string Items::Name(Index row) const {
   if (const std::optional<Box> box = where(row).box)
     return fmt::format("{} at {:.0f},{:.0f}", Id(row), box->x, box->y);
@@ -112,7 +117,7 @@ Subject Items::AsSubject(const std::string& method) const {
   const Path path = (std::filesystem::absolute(collection.path) / "").lexically_normal().parent_path();
   Subject subject{.title = EscapeBytes(path.filename().string()),
                   .subtitle = features().cols() == 0
-                                  ? method + " \u00b7 words"
+                                  ? method + (recipe ? " \u00b7 words" : "")
                                   : fmt::format("{} \u00b7 {} {}", method, features().cols(),
                                                 recipe ? recipe->name + " features" : "columns"),
                   .rows = features().rows(),

@@ -40,6 +40,9 @@ struct Items {
   std::vector<Index> RowsMeant(Index item, const Label& label) const;  // See PiecesMeant.
   std::vector<std::string> FeatureNames(Progress& progress) const;     // Empty if they have none.
 
+  // The features, or the sparse matrix. Only their number of rows stays here.
+  AnyMatrix TakeMatrix();
+
   // These refer to this object. The first is for images.
   Describer AsDescriber() const { return {collection.images, *recipe, pieces, *cache}; }
   Subject AsSubject(const std::string& method) const;

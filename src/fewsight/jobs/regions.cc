@@ -23,20 +23,6 @@ bool IsOnStoredPicture(const Annotation& annotation, const ImageHeader& header) 
          stated.height == header.shape.width;
 }
 
-// Nothing if it has no area, or lies mostly outside.
-std::optional<Region> PlaceOnImage(const Annotation& annotation, const ImageHeader& header) {
-  // Boxes drawn on a resized copy are in that copy's pixels.
-  const ImageShape drawn_on = annotation.stated_size.area() > 0 ? annotation.stated_size : header.shape;
-  Box shares = annotation.relative ? annotation.box
-                                   : annotation.box.Scaled(1.0 / drawn_on.width, 1.0 / drawn_on.height);
-  if (IsOnStoredPicture(annotation, header)) shares = TurnUpright(shares, header.orientation);
-  const Box inside = shares.Within({0, 0, 1, 1});
-  const Box pixels = inside.Scaled(header.shape.width, header.shape.height);
-  if (std::min(pixels.width, pixels.height) < 0.99 || inside.area() < 0.5 * shares.area())
-    return std::nullopt;
-  return Region{pixels, inside};
-}
-
 std::map<Index, std::string> FindUnsearched(const Boxes& boxes, const IdIndex& index, Index items) {
   std::map<Index, std::string> unsearched;
   if (!boxes.searched) return unsearched;
@@ -53,12 +39,21 @@ std::map<Index, std::string> FindUnsearched(const Boxes& boxes, const IdIndex& i
 
 }  // namespace
 
-PlacedBoxes ReadRegions(const Path& boxes, Collection& collection, Cache& cache, Progress& progress) {
-  if (!collection.has_images())
-    throw InputError("{}: is a matrix, which has no regions. Leave out --regions.", collection.path.string());
-  if (boxes == "faces") return FindFaceRegions(collection.images, collection.size(), cache, progress);
-  if (boxes == "grid") return CutIntoTiles(collection.images, collection.size(), progress);
-  const Boxes read = ReadBoxes(boxes);
+std::optional<Region> PlaceOnImage(const Annotation& annotation, const ImageHeader& header) {
+  // Boxes drawn on a resized copy are in that copy's pixels.
+  const ImageShape drawn_on = annotation.stated_size.area() > 0 ? annotation.stated_size : header.shape;
+  Box shares = annotation.relative ? annotation.box
+                                   : annotation.box.Scaled(1.0 / drawn_on.width, 1.0 / drawn_on.height);
+  if (IsOnStoredPicture(annotation, header)) shares = TurnUpright(shares, header.orientation);
+  const Box inside = shares.Within({0, 0, 1, 1});
+  const Box pixels = inside.Scaled(header.shape.width, header.shape.height);
+  if (std::min(pixels.width, pixels.height) < 0.99 || inside.area() < 0.5 * shares.area())
+    return std::nullopt;
+  return Region{pixels, inside};
+}
+
+PlacedAnnotations PlaceAnnotations(const Boxes& read, const Path& boxes, Collection& collection,
+                                   Progress& progress) {
   const std::vector<Annotation>& annotations = read.annotations;
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   std::vector<std::vector<const Annotation*>> of_item(collection.size());
@@ -82,20 +77,20 @@ PlacedBoxes ReadRegions(const Path& boxes, Collection& collection, Cache& cache,
     progress.Advance();
   });
 
-  std::vector<std::vector<Region>> regions(collection.size());
+  PlacedAnnotations placed{std::vector<std::vector<PlacedAnnotation>>(collection.size())};
   std::vector<Skipped> bad;
   Index turned = 0;
   for (Index item = 0; item < collection.size(); ++item) {
     for (const Annotation* annotation : of_item[item]) {
       turned += IsOnStoredPicture(*annotation, headers[item]) ? 1 : 0;
       if (headers[item].shape.area() == 0) {
-        regions[item] = {{{0, 0, 1, 1}, {0, 0, 1, 1}}};
+        placed.of_item[item] = {{annotation, {{0, 0, 1, 1}, {0, 0, 1, 1}}}};
       } else if (const std::optional<Region> region = PlaceOnImage(*annotation, headers[item]); !region) {
         bad.push_back(
             {collection.ids[item], fmt::format("a box ({}) has no area or lies outside the image; correct it",
                                                EscapeBytes(annotation->place))});
-      } else if (std::ranges::count(regions[item], region->pixels, &Region::pixels) == 0) {
-        regions[item].push_back(*region);
+      } else {
+        placed.of_item[item].push_back({annotation, *region});
       }
     }
   }
@@ -107,7 +102,25 @@ PlacedBoxes ReadRegions(const Path& boxes, Collection& collection, Cache& cache,
     progress.Note(fmt::format(
         "{} boxes were drawn on photos before their EXIF rotation, and are turned with them.", turned));
   collection.skipped.insert(collection.skipped.end(), bad.begin(), bad.end());
-  return {std::move(regions), FindUnsearched(read, index, collection.size())};
+  placed.unsearched = FindUnsearched(read, index, collection.size());
+  return placed;
+}
+
+PlacedBoxes ReadRegions(const Path& boxes, Collection& collection, Cache& cache, Progress& progress) {
+  if (!collection.has_images())
+    throw InputError("{}: is a matrix, which has no regions. Leave out --regions.", collection.path.string());
+  if (boxes == "faces") return FindFaceRegions(collection.images, collection.size(), cache, progress);
+  if (boxes == "grid") return CutIntoTiles(collection.images, collection.size(), progress);
+  const Boxes read = ReadBoxes(boxes);
+  PlacedAnnotations placed = PlaceAnnotations(read, boxes, collection, progress);
+  PlacedBoxes out{.unsearched = std::move(placed.unsearched)};
+  for (const std::vector<PlacedAnnotation>& of_item : placed.of_item) {
+    std::vector<Region>& regions = out.regions.emplace_back();
+    for (const auto& [annotation, region] : of_item) {
+      if (std::ranges::count(regions, region.pixels, &Region::pixels) == 0) regions.push_back(region);
+    }
+  }
+  return out;
 }
 
 }  // namespace fewsight

@@ -4,9 +4,28 @@
 #include <vector>
 
 #include "fewsight/features/found_regions.h"
+#include "fewsight/io/boxes.h"
 #include "fewsight/io/collection.h"
+#include "fewsight/io/id_index.h"
 
 namespace fewsight {
+
+// Nothing if it has no area, or lies mostly outside.
+std::optional<Region> PlaceOnImage(const Annotation& annotation, const ImageHeader& header);
+
+struct PlacedAnnotation {
+  const Annotation* annotation = nullptr;
+  Region region;
+};
+
+struct PlacedAnnotations {
+  std::vector<std::vector<PlacedAnnotation>> of_item;
+  std::map<Index, std::string> unsearched;
+};
+
+// `read` is from the file `boxes`. Otherwise as ReadRegions.
+PlacedAnnotations PlaceAnnotations(const Boxes& read, const Path& boxes, Collection& collection,
+                                   Progress& progress);
 
 // For each item, its boxes, clipped to the image. A bad box is added to the collection's skipped list; it is
 // an error if most are bad.

@@ -1,10 +1,14 @@
 #include "fewsight/jobs/score.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "fewsight/base/error.h"
+#include "fewsight/io/boxes.h"
 #include "fewsight/io/labels.h"
 #include "fewsight/io/output.h"
 #include "fewsight/io/ranked_tags.h"
@@ -70,6 +74,24 @@ void KeepFirstTopics(std::vector<Answer>& answers) {
   answers = std::move(kept);
 }
 
+// Without a record of their run, they are unless the truth has mostly the very same boxes, as that of crops
+// has.
+bool AreDetections(std::span<const Answer> answers, const Path& table, const Path& truth) {
+  if (!RecordedCommand(table).empty()) return RecordedOption(table, "kind") == "detector";
+  Boxes boxes;
+  if (ReasonForFailure([&] { boxes = ReadBoxes(truth); })) return false;
+  std::set<std::array<Index, 4>> known;
+  const auto rounded = [](const Box& box) {
+    return std::array{std::lround(box.x), std::lround(box.y), std::lround(box.width),
+                      std::lround(box.height)};
+  };
+  for (const Annotation& annotation : boxes.annotations) known.insert(rounded(annotation.box));
+  const Index same = std::ranges::count_if(answers, [&](const Answer& answer) {
+    return answer.where.box && known.contains(rounded(*answer.where.box));
+  });
+  return Extension(truth) == ".json" || Extension(truth) == ".xml" || 2 * same < std::ssize(known);
+}
+
 Agreement CompareTopics(std::span<const Answer> answers, const std::map<Index, std::string>& labels) {
   std::map<std::string, int> numbers = {{"", -1}};
   const auto number = [&](const std::string& name) {
@@ -97,6 +119,7 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
   if (IsRankedTags(table)) return {.ranking = ScoreRankedTags(table, truth, progress)};
   std::vector<Answer> answers = ReadAnswers(table);
   if (answers.empty()) throw InputError("{}: has no rows. Give the results.csv of a job.", table.string());
+  if (AreDetections(answers, table, truth)) return {.detection = ScoreBoxes(answers, table, truth, progress)};
   Scores scores;
   const bool topics =
       RecordedCommand(table) == "topics" || std::ranges::any_of(answers, IsTopicName, &Answer::guess);

@@ -7,6 +7,7 @@
 
 #include "fewsight/base/progress.h"
 #include "fewsight/io/file.h"
+#include "fewsight/jobs/score_boxes.h"
 #include "fewsight/math/metrics.h"
 
 namespace fewsight {
@@ -30,7 +31,8 @@ struct Scores {
   // In the place of accuracy, for topics: by each item's first, where an item without a topic or without a
   // true label is a group of its own. `all` then only counts the items.
   std::optional<Agreement> grouping;
-  std::optional<RankingScores> ranking;  // In the place of all else, for ranked tags.
+  std::optional<RankingScores> ranking;   // In the place of all else, for ranked tags.
+  std::vector<ClassPrecision> detection;  // Likewise, for detections.
 
   double MeanRecall() const;
 };

@@ -17,6 +17,10 @@ struct Supervision {
   std::vector<LabelledBag> bags;  // Labels on a whole video, or on a photo with several crops.
 };
 
+// Otherwise the error names `source`.
+void RequireTwoClasses(const AttachedLabels& attached, std::span<const std::string> more_classes,
+                       const Path& source);
+
 // Numbers the classes of `labels` and `more_classes`. A label on an item without a row is dropped with a
 // note, or is an error if its class has no other.
 Supervision NumberClasses(const Items& items, std::span<const ItemLabel> labels,

@@ -6,6 +6,29 @@
 #include "fewsight/math/product.h"
 
 namespace fewsight {
+namespace {
+
+// score(begin, end) gives the scores of some rows.
+template <class Score>
+Predictions PredictInBlocks(Index rows, Index block, std::span<const Logistic> confidence, const Score& score,
+                            Progress& progress) {
+  Predictions predictions{std::vector<int>(rows), std::vector<float>(rows)};
+  progress.Begin("Classifying", rows);
+  ParallelFor(rows, block, [&](Index begin, Index end) {
+    const Matrix scores = score(begin, end);
+    for (Index i = begin; i < end; ++i) {
+      const TopTwo top = FindTopTwo(scores.row(i - begin));
+      predictions.classes[i] = top.best;
+      // Features far outside what was learnt from can overflow.
+      predictions.confidence[i] = std::max(1 / static_cast<float>(scores.cols()),
+                                           std::isfinite(top.margin) ? confidence[top.best](top.margin) : 0);
+    }
+    progress.Advance(end - begin);
+  });
+  return predictions;
+}
+
+}  // namespace
 
 Matrix LinearScorer::Scores(MatrixView rows) const {
   Matrix scores = Matrix::Uninitialised(rows.rows(), weights.rows());
@@ -26,20 +49,24 @@ Matrix Classifier::Scores(MatrixView rows) const {
 }
 
 Predictions Classifier::Predict(MatrixView rows, Progress& progress) const {
-  Predictions predictions{std::vector<int>(rows.rows()), std::vector<float>(rows.rows())};
-  progress.Begin("Classifying", rows.rows());
-  ParallelFor(rows.rows(), 512, [&](Index begin, Index end) {
-    const Matrix scores = Scores(rows.Rows(begin, end));
-    for (Index i = begin; i < end; ++i) {
-      const TopTwo top = FindTopTwo(scores.row(i - begin));
-      predictions.classes[i] = top.best;
-      // Features far outside what was learnt from can overflow.
-      predictions.confidence[i] = std::max(1 / static_cast<float>(scores.cols()),
-                                           std::isfinite(top.margin) ? confidence[top.best](top.margin) : 0);
-    }
-    progress.Advance(end - begin);
-  });
-  return predictions;
+  return PredictInBlocks(
+      rows.rows(), 512, confidence, [&](Index begin, Index end) { return Scores(rows.Rows(begin, end)); },
+      progress);
+}
+
+Predictions Classifier::Predict(const AnyMatrix& rows, Progress& progress) const {
+  if (rows.is_dense()) return Predict(rows.dense, progress);
+  const auto score = [&](Index begin, Index end) {
+    SparseMatrix block;
+    block.Append(rows.sparse, begin, end);
+    return Scores(ToDense(block));
+  };
+  return PredictInBlocks(rows.rows(), RowsPerBlock(rows.cols() / 8), confidence, score, progress);
+}
+
+bool Classifier::Needs(Index feature) const {
+  const auto* const selected = std::get_if<SelectedScorer>(&scorer);
+  return selected == nullptr || std::ranges::binary_search(selected->encoding.columns, feature);
 }
 
 std::vector<Logistic> Calibrate(MatrixView scores, std::span<const Index> rows, const Predictions& of_pool) {

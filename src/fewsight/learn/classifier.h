@@ -6,6 +6,7 @@
 #include "fewsight/base/progress.h"
 #include "fewsight/learn/examples.h"
 #include "fewsight/learn/pool/embedding.h"
+#include "fewsight/learn/selection/encoding.h"
 #include "fewsight/math/kernel_ridge.h"
 #include "fewsight/math/logistic.h"
 
@@ -31,13 +32,15 @@ struct LinearScorer {
 };
 
 struct Classifier {
-  std::variant<PrototypeScorer, LinearScorer> scorer;
+  std::variant<PrototypeScorer, LinearScorer, SelectedScorer> scorer;
   std::vector<Logistic>
       confidence;  // For each class as the answer: of the margin between the two best scores.
 
   Index features() const;
   Matrix Scores(MatrixView rows) const;  // rows x classes.
   Predictions Predict(MatrixView rows, Progress& progress) const;
+  Predictions Predict(const AnyMatrix& rows, Progress& progress) const;
+  bool Needs(Index feature) const;
 };
 
 // Fits the confidence of a model that gave `scores` for some rows of a pool, by how often it agrees with the

@@ -48,6 +48,53 @@ void AddChiSquaresKernel(float value, const float* HWY_RESTRICT others, Index co
     sums[i] += (value - others[i]) * (value - others[i]) / (value + others[i] + 1e-30F);
 }
 
+void AddMinimaKernel(float factor, const float* a, const float* b, float* sums, Index count) {
+  for (Index i = 0, left = count; left > 0; i += kLanes, left -= kLanes)
+    StoreUpTo(hn::MulAdd(Splat(factor), hn::Min(LoadUpTo(a + i, left), LoadUpTo(b + i, left)),
+                         LoadUpTo(sums + i, left)),
+              sums + i, left);
+}
+
+// The sums of a tile stay in registers. `width` is that of its last vector.
+template <Index kRows, Index kVectors>
+HWY_INLINE void MultiplyTile(MatrixView a, MatrixView b, MutableView out, Index width) {
+  Floats sums[kRows][kVectors];
+  for (auto& row : sums) {
+    for (Floats& sum : row) sum = Splat(0);
+  }
+  for (Index k = 0; k < b.rows(); ++k) {
+    Floats values[kVectors];
+    for (Index v = 0; v < kVectors; ++v)
+      values[v] = v + 1 < kVectors ? Load(&b(k, v * kLanes)) : LoadUpTo(&b(k, v * kLanes), width);
+    for (Index r = 0; r < kRows; ++r) {
+      for (Index v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(Splat(a(r, k)), values[v], sums[r][v]);
+    }
+  }
+  for (Index r = 0; r < kRows; ++r) {
+    for (Index v = 0; v < kVectors; ++v)
+      StoreUpTo(sums[r][v], &out(r, v * kLanes), v + 1 < kVectors ? kLanes : width);
+  }
+}
+
+template <Index kRows>
+void MultiplyRows(MatrixView a, MatrixView b, MutableView out) {
+  if constexpr (kRows > 1) {
+    if (a.rows() < kRows) return MultiplyRows<kRows - 1>(a, b, out);
+  }
+  Index x = 0;
+  for (; x + 2 * kLanes <= b.cols(); x += 2 * kLanes)
+    MultiplyTile<kRows, 2>(a, b.Cols(x, b.cols()), out.Cols(x, b.cols()), kLanes);
+  for (; x < b.cols(); x += kLanes)
+    MultiplyTile<kRows, 1>(a, b.Cols(x, b.cols()), out.Cols(x, b.cols()), b.cols() - x);
+}
+
+void MultiplyNarrowKernel(MatrixView a, MatrixView b, MutableView out) {
+  constexpr Index kMostRows = kLanes == 16 ? 13 : 6;  // By the number of registers.
+  const Index step = CeilDiv(a.rows(), CeilDiv(a.rows(), kMostRows));
+  for (Index row = 0; row < a.rows(); row += step)
+    MultiplyRows<kMostRows>(a.Rows(row, std::min(a.rows(), row + step)), b, out.Rows(row, a.rows()));
+}
+
 void AxpyKernel(float factor, const float* from, float* to, Index count) {
   for (Index i = 0; i < count; i += kLanes) {
     StoreUpTo(hn::MulAdd(Splat(factor), LoadUpTo(from + i, count - i), LoadUpTo(to + i, count - i)), to + i,
@@ -237,6 +284,8 @@ HWY_EXPORT(DotKernel);
 HWY_EXPORT(SumKernel);
 HWY_EXPORT(MaximumKernel);
 HWY_EXPORT(AddChiSquaresKernel);
+HWY_EXPORT(AddMinimaKernel);
+HWY_EXPORT(MultiplyNarrowKernel);
 HWY_EXPORT(AxpyKernel);
 HWY_EXPORT(ExpKernel);
 HWY_EXPORT(MultiplySparseRowsKernel);
@@ -263,6 +312,14 @@ float Maximum(std::span<const float> values) {
 
 void AddChiSquares(float value, std::span<const float> others, std::span<float> sums) {
   HWY_DYNAMIC_DISPATCH(AddChiSquaresKernel)(value, others.data(), std::ssize(others), sums.data());
+}
+
+void AddMinima(float factor, std::span<const float> a, std::span<const float> b, std::span<float> sums) {
+  HWY_DYNAMIC_DISPATCH(AddMinimaKernel)(factor, a.data(), b.data(), sums.data(), std::ssize(sums));
+}
+
+void MultiplyNarrow(MatrixView a, MatrixView b, MutableView out) {
+  HWY_DYNAMIC_DISPATCH(MultiplyNarrowKernel)(a, b, out);
 }
 
 void Axpy(float factor, std::span<const float> from, std::span<float> to) {

@@ -18,6 +18,12 @@ float Maximum(std::span<const float> values);  // Of at least one.
 // sums += (value - others)^2 / (value + others), for values that are not negative.
 void AddChiSquares(float value, std::span<const float> others, std::span<float> sums);
 
+// sums += factor * min(a, b)
+void AddMinima(float factor, std::span<const float> a, std::span<const float> b, std::span<float> sums);
+
+// out = a b, where `a` has few rows. Unlike BLAS, it does not copy `b` first.
+void MultiplyNarrow(MatrixView a, MatrixView b, MutableView out);
+
 // to += factor * from
 void Axpy(float factor, std::span<const float> from, std::span<float> to);
 

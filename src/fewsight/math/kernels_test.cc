@@ -62,5 +62,17 @@ TEST_P(KernelsTest, ShortlistKeepsTheBestAndPrefersEarlierTies) {
             Largest(scores.row(0), Shortlist::kLength));
 }
 
+TEST(KernelsTest, NarrowProductsEqualPlainOnes) {
+  for (const Index rows : {1, 7, 13, 14, 40}) {
+    for (const Index cols : {1, 16, 37}) {
+      const Matrix a = Noise(rows, 23, 1);
+      const Matrix b = Noise(23, cols, 2);
+      Matrix out(rows, cols);
+      MultiplyNarrow(a, b, out);
+      EXPECT_TRUE(Near(out, PlainProduct(a, b), 1e-4F));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace fewsight

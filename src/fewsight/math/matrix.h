@@ -61,7 +61,7 @@ class BasicMatrix {
   static BasicMatrix Uninitialised(Index rows, Index cols) {
     BasicMatrix matrix;
     matrix.buffer_ = AllocateBuffer(rows * cols * Index{sizeof(T)});
-    matrix.rows_ = rows;
+    matrix.rows_ = matrix.room_ = rows;
     matrix.cols_ = cols;
     return matrix;
   }
@@ -75,6 +75,7 @@ class BasicMatrix {
   BasicMatrix& operator=(BasicMatrix&& other) noexcept {
     buffer_ = std::move(other.buffer_);
     rows_ = std::exchange(other.rows_, 0);
+    room_ = std::exchange(other.room_, 0);
     cols_ = std::exchange(other.cols_, 0);
     return *this;
   }
@@ -106,6 +107,19 @@ class BasicMatrix {
   // Forgets the rows from `rows` on, without moving the others.
   void Truncate(Index rows) { rows_ = std::min(rows_, rows); }
 
+  // Whole rows. `room` is how many to allocate when it must grow; memory that is never written costs nothing.
+  void Append(std::span<const T> more, Index cols, Index room) {
+    const Index rows = rows_ + std::ssize(more) / cols;
+    if (rows > room_) {
+      BasicMatrix larger = Uninitialised(rows <= room ? room : 2 * rows, cols);
+      std::ranges::copy(values(), larger.data());
+      larger.Truncate(rows_);
+      *this = std::move(larger);
+    }
+    std::ranges::copy(more, data() + rows_ * cols);
+    rows_ = rows;
+  }
+
   bool operator==(const BasicMatrix& other) const {
     return rows_ == other.rows_ && cols_ == other.cols_ && std::ranges::equal(values(), other.values());
   }
@@ -113,6 +127,7 @@ class BasicMatrix {
  private:
   Buffer buffer_;
   Index rows_ = 0;
+  Index room_ = 0;
   Index cols_ = 0;
 };
 

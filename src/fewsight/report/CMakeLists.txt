@@ -1,7 +1,7 @@
-fewsight_layer(report USES features)
+fewsight_layer(report USES detect)
 
 # The page's files become one header.
-foreach(name report.html report.css shared.js classes.js topics.js tags.js render.js)
+foreach(name report.html report.css shared.js classes.js topics.js tags.js selection.js detections.js render.js)
   file(READ page/${name} text)
   string(REGEX REPLACE ".*\\." "" kind ${name})
   string(APPEND report_${kind} "${text}")

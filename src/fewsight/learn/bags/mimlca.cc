@@ -165,7 +165,8 @@ Tagged FitMimlca(MatrixView features, const Bags& bags, const MimlcaOptions& opt
   Tagger& model = tagged.model =
       LearnMetric(std::move(map), features, tagged.answers.classes, bags.tag_count, options, progress);
   model.exclusive = bags.exclusive;
-  if (!bags.exclusive && std::pow(rows.size(), 2) * static_cast<double>(model.metric.rows()) <= kMostCitationWork)
+  if (!bags.exclusive &&
+      std::pow(rows.size(), 2) * static_cast<double>(model.metric.rows()) <= kMostCitationWork)
     model.citations = LearnCitations(model.Transform(features, progress), bags, progress);
   ParallelFor(std::ssize(rows), 256, [&](Index begin, Index end) {
     const Matrix probabilities =

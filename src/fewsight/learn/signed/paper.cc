@@ -42,7 +42,8 @@ void Refit(MatrixView labelled, const Examples& examples, LinearScorer& scorer, 
     }
     std::vector<float> signs;
     for (const int label : examples.classes) signs.push_back(label == c ? 1 : -1);
-    const LinearSvm svm = FitLinearSvm(Transposed(Gather(columns, chosen)), signs, {}, progress);
+    const LinearSvm svm =
+        FitLinearSvm({Transposed(Gather(columns, chosen))}, CountUpTo(examples.size()), signs, {}, progress);
     for (Index j = 0; j < std::ssize(chosen); ++j) scorer.weights(c, chosen[j]) = svm.weights[j];
     scorer.offsets[c] = svm.intercept;
     progress.Advance();

@@ -1,28 +1,8 @@
 #include "fewsight/learn/topics/channel.h"
 
 #include "fewsight/math/product.h"
-#include "fewsight/math/rows.h"
 
 namespace fewsight {
-
-float Channel::Dot(Index row, std::span<const float> with) const {
-  return is_dense() ? fewsight::Dot(dense.row(row), with) : sparse.Dot(row, with);
-}
-
-void Channel::AddRowTo(Index row, float factor, std::span<float> sum) const {
-  is_dense() ? Axpy(factor, dense.row(row), sum) : sparse.AddRowTo(row, factor, sum);
-}
-
-std::vector<float> Channel::Mean() const {
-  std::vector<float> mean(cols());
-  for (Index i = 0; i < rows(); ++i) AddRowTo(i, 1 / static_cast<float>(rows()), mean);
-  return mean;
-}
-
-Channel Gather(const Channel& channel, std::span<const Index> rows) {
-  return channel.is_dense() ? Channel{.dense = Gather(channel.dense, rows)}
-                            : Channel{.sparse = Gather(channel.sparse, rows)};
-}
 
 Targets::Targets(Channel rows) : rows_(std::move(rows)) {
   if (!rows_.is_dense()) rows_.sparse = Transposed(rows_.sparse);

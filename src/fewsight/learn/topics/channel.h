@@ -4,25 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "fewsight/math/sparse.h"
+#include "fewsight/math/any_matrix.h"
 
 namespace fewsight {
 
-// Only one of the two has rows.
-struct Channel {
-  Matrix dense;
-  SparseMatrix sparse;
-
-  bool is_dense() const { return dense.cols() > 0; }
-  Index rows() const { return is_dense() ? dense.rows() : sparse.rows(); }
-  Index cols() const { return is_dense() ? dense.cols() : sparse.cols; }
-
-  float Dot(Index row, std::span<const float> with) const;
-  void AddRowTo(Index row, float factor, std::span<float> sum) const;
-  std::vector<float> Mean() const;
-};
-
-Channel Gather(const Channel& channel, std::span<const Index> rows);
+using Channel = AnyMatrix;
 
 // Rows that many others are compared with.
 class Targets {

@@ -143,7 +143,7 @@ class Comparison {
     Kind kind{std::vector<float>(rows.rows()), std::vector<float>(rows.rows())};
     ParallelFor(rows.rows(), 1024, [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i) {
-        const std::span<const float> values = rows.is_dense() ? rows.dense.row(i) : rows.sparse.ValuesOf(i);
+        const std::span<const float> values = rows.ValuesOf(i);
         kind.along_mean[i] = rows.Dot(i, mean) - square / 2;
         const float length = Dot(values, values) - 2 * kind.along_mean[i];
         // An item without words is like nothing, not like the other empty ones.

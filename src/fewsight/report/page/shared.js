@@ -46,6 +46,30 @@ const tiles = (items, caption, size = "") => el("div", { class: `tiles ${size}` 
 const pictureSets = (sets, noun) =>
   el("div", { class: "sets" }, sets.map((set) => el("div", {}, el("h4", {}, `${count(set.count)} ${noun}`), tiles(set.members, () => ""))));
 
+// Both axes run from 0 to 1. A tick is [x, text]; a line is { points, mark }.
+function chart(label, ticks, lines) {
+  const [width, height] = [1100, 640];
+  const at = ([x, y]) => [80 + x * (width - 130), height - 50 - y * (height - 70)];
+  return canvas(width, height, { class: "plot", role: "img", "aria-label": label }, (pen) => {
+    Object.assign(pen, { font: "22px system-ui", fillStyle: themed("--soft"), strokeStyle: themed("--line"), lineWidth: 2, textAlign: "right" });
+    for (const y of [0, 0.25, 0.5, 0.75, 1]) {
+      pen.strokeRect(...at([0, y]), width - 130, 0.1);
+      pen.fillText(percent(y), 70, at([0, y])[1] + 7);
+    }
+    pen.textAlign = "center";
+    for (const [x, text] of ticks) pen.fillText(text, at([x, 0])[0], height - 16);
+    lines.forEach(({ points, mark }, i) => {
+      Object.assign(pen, { fillStyle: colour(i), strokeStyle: colour(i), lineWidth: 4 });
+      pen.beginPath();
+      for (const point of points) pen.lineTo(...at(point));
+      pen.stroke();
+      pen.beginPath();
+      pen.arc(...at(mark), 10, 0, 7);
+      pen.fill();
+    });
+  });
+}
+
 const pair = (...sections) => el("div", { class: "side-by-side" }, ...sections);
 
 // The script of each job adds a function that gives its sections, if the data is its own.

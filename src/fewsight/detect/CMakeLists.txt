@@ -1,0 +1,1 @@
+fewsight_layer(detect USES features PRIVATE PkgConfig::hwy opencv)

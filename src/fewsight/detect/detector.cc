@@ -1,0 +1,91 @@
+#include "fewsight/detect/detector.h"
+
+#include <cmath>
+
+#include "fewsight/math/rows.h"
+
+namespace fewsight {
+namespace {
+
+constexpr double kMostEnlarged = 1.75;
+
+// The finest and the coarsest that any class needs.
+SizeRange Scales(const Detector& detector, ImageShape photo) {
+  SizeRange scales{HUGE_VAL, 0};
+  for (const ClassDetector& one : detector.classes) {
+    for (const Template& model : one.templates) {
+      scales.least = std::min(scales.least, ScaleFor(detector.SizesIn(photo, one).most, model.shape));
+      scales.most = std::max(scales.most, ScaleFor(detector.SizesIn(photo, one).least, model.shape));
+    }
+  }
+  return {std::min(scales.least, kMostEnlarged), std::min(scales.most, kMostEnlarged)};
+}
+
+void LookAgain(const Detector& detector, const Rescorer& rescorer, const Photo& photo,
+               std::vector<Detection>& found) {
+  const std::shared_ptr<const Extractor> network = detector.recipe.Patches();
+  Matrix descriptions(CountWorthALook(found, network != nullptr), std::ssize(rescorer.centre));
+  for (Index i = 0; i < descriptions.rows(); ++i) {
+    Box& box = found[i].box;
+    std::vector<float> description;
+    if (network != nullptr) {
+      const Glance glance = Look(*network, photo, box);
+      if (!rescorer.inside.empty()) box = Outline(glance, rescorer.inside, box);
+      description = DescribeBox(glance, box);
+    } else {
+      description = DescribeBox(photo, detector.channels.palette, box);
+    }
+    Require(description.size() == rescorer.centre.size(), "a model needs the features that it was learnt on");
+    std::ranges::copy(description, descriptions.row(i).begin());
+  }
+  Rescore(rescorer, rescorer.Score(std::move(descriptions)), found);
+}
+
+}  // namespace
+
+void Rescore(const Rescorer& rescorer, std::span<const float> second_scores, std::vector<Detection>& found) {
+  for (std::size_t i = 0; i < found.size(); ++i)
+    found[i].score =
+        std::lerp(found[i].score, i < second_scores.size() ? second_scores[i] : -1.2F, rescorer.share);
+  std::vector<Detection> kept;
+  for (const Index i : Suppress(found, rescorer.inside.empty() ? 1 : 0.45, std::ssize(found)))
+    kept.push_back(found[i]);
+  found = std::move(kept);
+}
+
+SizeRange Detector::SizesIn(ImageShape photo, const ClassDetector& of) const {
+  const double side = std::max(photo.width, photo.height);
+  return {of.sizes.least * std::min(1.0, side / photo_sides.least),
+          of.sizes.most * std::max(1.0, side / photo_sides.most)};
+}
+
+// The curvature, and any second look, need twice the pixels of the cells.
+int Detector::LeastSide(ImageShape photo) const {
+  return static_cast<int>(std::ceil(std::min(photo.width, photo.height) *
+                                    std::min(1.0, (recipe.slow() ? 4 : 1.5) * Scales(*this, photo).most)));
+}
+
+Pyramid Detector::BuildPyramid(const Photo& photo) const {
+  const SizeRange scales = Scales(*this, photo.shape());
+  return {photo, channels, scales.most, scales.least};
+}
+
+void Detector::Prepare(Progress& progress) const {
+  if (const std::shared_ptr<Extractor> network = recipe.Patches()) network->Prepare(progress);
+}
+
+std::vector<Detection> Detector::Detect(const Photo& photo) const {
+  const Pyramid pyramid = BuildPyramid(photo);
+  std::vector<Detection> all;
+  for (int label = 0; label < std::ssize(classes); ++label) {
+    const ClassDetector& one = classes[label];
+    std::vector<Detection> found = FindObjects(pyramid, channels, one.templates, SizesIn(photo.shape(), one),
+                                               photo.frame(), /*vote=*/!channels.curvature);
+    if (one.rescorer && !found.empty()) LookAgain(*this, *one.rescorer, photo, found);
+    for (const Detection& each : found)
+      all.push_back({each.box, each.score, one.confidence(each.score), label});
+  }
+  return all;
+}
+
+}  // namespace fewsight

@@ -1,0 +1,187 @@
+#include "fewsight/jobs/detect.h"
+
+#include <fmt/format.h>
+
+#include "fewsight/detect/stored_detector.h"
+#include "fewsight/io/csv.h"
+#include "fewsight/io/text.h"
+#include "fewsight/jobs/lessons.h"
+#include "fewsight/report/detections.h"
+
+namespace fewsight {
+namespace {
+
+constexpr int kWholeFrames = 100'000;
+
+Items OpenPhotos(const Source& source, Progress& progress) {
+  Items items{.collection = OpenCollection(source.path, progress),
+              .cache = std::make_unique<Cache>(source.cache, progress)};
+  if (!items.collection.has_images())
+    throw InputError("{}: is a matrix, and a detector needs images. Give it those.", source.path.string());
+  if (!source.regions.empty() || !source.groups.empty())
+    throw InputError("A detector looks at whole photos. Leave out --regions and --groups.");
+  return items;
+}
+
+std::vector<Detection> Keep(const Detector& detector, std::vector<Detection> found,
+                            std::optional<float> min_confidence) {
+  std::erase_if(found, [&](const Detection& one) {
+    return one.confidence < min_confidence.value_or(detector.classes[one.label].threshold);
+  });
+  std::ranges::stable_sort(found, std::greater(), &Detection::confidence);
+  return found;
+}
+
+std::vector<Scanned> ScanVideo(const Detector& detector, const Path& path, Index item, double rate,
+                               std::optional<float> min_confidence, const Progress& progress) {
+  VideoReader reader(path, rate, kWholeFrames);
+  std::vector<Scanned> frames;
+  for (bool more = true; more;) {
+    std::vector<Image> batch;
+    while (more && std::ssize(batch) < 2 * Index{ThreadCount()}) {
+      std::optional<Image> frame = reader.Next();
+      more = frame.has_value();
+      if (more) batch.push_back(std::move(*frame));
+    }
+    const Index first = std::ssize(frames);
+    frames.resize(first + batch.size());
+    ParallelEach(std::ssize(batch), [&](Index i) {
+      progress.ThrowIfCancelled();
+      const ImageShape shape = batch[i].shape;
+      frames[first + i] = {item, static_cast<double>(first + i) / rate, shape,
+                           Keep(detector, detector.Detect(Photo(batch[i], shape)), min_confidence)};
+    });
+  }
+  return frames;
+}
+
+std::vector<Scanned> ScanAll(const Detector& detector, Items& items, const Source& source,
+                             std::optional<float> min_confidence, Progress& progress) {
+  Collection& collection = items.collection;
+  const ImageSet& images = collection.images;
+  std::vector<std::vector<Scanned>> by_item(collection.size());
+  std::vector<std::optional<std::string>> reasons(collection.size());
+  detector.Prepare(progress);
+  progress.Begin("Detecting", collection.size());
+  ParallelEach(collection.size(), [&](Index item) {
+    reasons[item] = ReasonForFailure([&] {
+      if (images.is_video(item)) {
+        by_item[item] = ScanVideo(detector, *images.file(item), item, source.frame_rate.value_or(1),
+                                  min_confidence, progress);
+        return;
+      }
+      const ImageShape shape = images.Header(item).shape;
+      const Photo photo(images.Decode(item, {detector.LeastSide(shape), detector.recipe.deep_range}), shape);
+      Isolated([&] {
+        by_item[item] = {{item, std::nullopt, shape, Keep(detector, detector.Detect(photo), min_confidence)}};
+      });
+    });
+    progress.Advance();
+  });
+  std::vector<Scanned> all;
+  for (Index item = 0; item < collection.size(); ++item) {
+    if (reasons[item]) collection.skipped.push_back({collection.ids[item], *reasons[item]});
+    std::ranges::move(by_item[item], std::back_inserter(all));
+  }
+  if (all.empty())
+    throw InputError("{}: none of its images could be read. {}: {}.", collection.path.string(),
+                     collection.skipped.back().id, collection.skipped.back().reason);
+  return all;
+}
+
+std::string FormatCounts(const Detector& detector, const Items& items, std::span<const Scanned> scanned) {
+  const bool seconds =
+      std::ranges::any_of(scanned, [](const Scanned& one) { return one.seconds.has_value(); });
+  std::string csv = seconds ? "id,label,count,seconds\n" : "id,label,count\n";
+  for (const Scanned& one : scanned) {
+    for (int label = 0; label < std::ssize(detector.classes); ++label) {
+      AppendCsvRow(csv, {items.collection.ids[one.item], detector.classes[label].name,
+                         std::to_string(std::ranges::count(one.found, label, &Detection::label))});
+      if (seconds) csv.insert(csv.size() - 1, one.seconds ? fmt::format(",{:.2f}", *one.seconds) : ",");
+    }
+  }
+  return csv;
+}
+
+Run ScanAndReport(std::string command, const Detector& detector, Items& items, const Source& source,
+                  std::optional<float> min_confidence, const TrainingFindings* training, Progress& progress) {
+  const std::vector<Scanned> scanned = ScanAll(detector, items, source, min_confidence, progress);
+  Run run = StartRun(std::move(command), source, items);
+  run.options["kind"] = "detector";
+  if (min_confidence) run.options["min-confidence"] = fmt::to_string(*min_confidence);
+  for (const auto& [item, seconds, shape, found] : scanned) {
+    const std::string& id = items.collection.ids[item];
+    if (found.empty()) run.results.push_back({.id = id, .where = {.seconds = seconds}});
+    for (const Detection& one : found)
+      run.results.push_back({id,
+                             detector.classes[one.label].name,
+                             one.confidence,
+                             detector.classes[one.label].name,
+                             {one.box, seconds}});
+  }
+  run.tables["counts.csv"] = FormatCounts(detector, items, scanned);
+
+  items.recipe = detector.recipe;
+  for (const Scanned& one : scanned) {
+    items.rows.item_of_row.push_back(one.item);
+    items.rows.where.push_back({.seconds = one.seconds});
+  }
+  items.rows.values = Matrix(std::ssize(scanned), 0);
+  Subject subject = items.AsSubject("");
+  subject.subtitle =
+      fmt::format("{}, {} method", run.command, detector.channels.curvature ? "paper" : "default");
+  run.report = RenderDetectionReport(subject, detector, scanned, training, progress);
+  return run;
+}
+
+Recipe ChooseRescorer(const DetectOptions& options, const Items& items, Progress& progress) {
+  const ImageSurvey survey = SurveyImages(items.collection.images, *items.cache, progress);
+  if (options.features.names.empty()) return {.name = "own", .deep_range = survey.deep_range};
+  Recipe recipe = ChooseRecipe(survey, options.features, [] { return nullptr; }, progress);
+  if (recipe.Patches() == nullptr || options.method == Method::kPaper)
+    throw InputError(
+        "detect has its own features. Only --features dinov2-small can be added, and not to --method paper.");
+  return recipe;
+}
+
+}  // namespace
+
+Run Detect(const DetectOptions& options, Progress& progress) {
+  Items items = OpenPhotos(options.input, progress);
+  const DetectorOptions learning{
+      options.method == Method::kPaper ? std::optional(options.parts) : std::nullopt,
+      ChooseRescorer(options, items, progress), options.seed};
+  const auto [lesson, lesson_items] =
+      PrepareLesson(options.boxes, items.collection, learning.recipe.deep_range, progress);
+  const auto [detector, held_out] = TrainDetector(lesson, learning, progress);
+  for (const ClassDetector& one : detector.classes) {
+    if (one.templates.empty())
+      progress.Note(fmt::format("{} will not be found: it has no box, or no background, to learn from.",
+                                Quote(one.name)));
+  }
+  if (std::ranges::all_of(detector.classes, [](const ClassDetector& one) { return one.templates.empty(); }))
+    throw InputError(
+        "{}: the boxes fill their photos, which leaves no background to learn from. Add photos without "
+        "objects, each as a row with only its id.",
+        options.boxes.string());
+  progress.Note(fmt::format("Learnt {} classes from {} boxes on {} photos.", detector.classes.size(),
+                            detector.boxes, detector.photos));
+
+  const TrainingFindings training{lesson, lesson_items, held_out};
+  Run run =
+      ScanAndReport("detect", detector, items, options.input, options.min_confidence, &training, progress);
+  run.inputs.emplace("boxes", options.boxes);
+  run.options.insert({{"method", MethodName(options.method)},
+                      {"features", detector.recipe.name},
+                      {"seed", fmt::to_string(options.seed)}});
+  run.tables["model.fewsight"] = EncodeDetector(detector);
+  return run;
+}
+
+Run ApplyDetector(const Detector& detector, const Source& source, std::optional<float> min_confidence,
+                  Progress& progress) {
+  Items items = OpenPhotos(source, progress);
+  return ScanAndReport("apply", detector, items, source, min_confidence, nullptr, progress);
+}
+
+}  // namespace fewsight

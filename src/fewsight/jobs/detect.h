@@ -1,0 +1,27 @@
+// fewsight detect
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "fewsight/detect/train.h"
+#include "fewsight/jobs/run.h"
+
+namespace fewsight {
+
+struct DetectOptions {
+  Source input;  // Of a video, one frame a second by default.
+  Path boxes;
+  FeatureOptions features;  // Nothing, or the network that rescores.
+  Method method = Method::kDefault;
+  PaperParts parts;
+  std::optional<float> min_confidence;  // By default each class's own threshold.
+  std::uint64_t seed = 0;
+};
+
+Run Detect(const DetectOptions& options, Progress& progress);
+
+Run ApplyDetector(const Detector& detector, const Source& source, std::optional<float> min_confidence,
+                  Progress& progress);
+
+}  // namespace fewsight

@@ -1,0 +1,99 @@
+#include "fewsight/jobs/lessons.h"
+
+#include <cmath>
+#include <set>
+
+#include "fewsight/base/parallel.h"
+#include "fewsight/detect/train.h"
+#include "fewsight/io/spellings.h"
+#include "fewsight/io/text.h"
+#include "fewsight/jobs/regions.h"
+
+namespace fewsight {
+
+ReadLesson PrepareLesson(const Path& boxes, Collection& collection, std::optional<DeepRange> deep_range,
+                         Progress& progress) {
+  constexpr Index kMostClasses = 200;
+  Boxes read = ReadBoxes(boxes);
+  std::vector<std::string*> names;
+  for (Annotation& annotation : read.annotations) names.push_back(&annotation.label);
+  UnifySpellings(names, progress);
+  const PlacedAnnotations placed = PlaceAnnotations(read, boxes, collection, progress);
+  std::set<Index> named;
+  const IdIndex index(collection.ids, collection.path, collection.numbered);
+  for (const std::string& id : read.named) {
+    if (!index.Matches(id).empty()) named.insert(index.Find(id, boxes.string()));
+  }
+
+  ReadLesson out;
+  std::vector<std::string>& classes = out.lesson.classes;
+  std::vector<Index> items(named.begin(), named.end());
+  std::vector<ImageShape> shapes(items.size());
+  progress.Begin("Checking the photos", std::ssize(items));
+  ParallelEach(std::ssize(items), [&](Index i) {  // The scan says why a photo cannot be read.
+    if (!collection.images.is_video(items[i])) {
+      ReasonForFailure([&] {
+        collection.images.Decode(items[i], {.least_side = 16});
+        shapes[i] = collection.images.Header(items[i]).shape;
+      });
+    }
+    progress.Advance();
+  });
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (shapes[i].area() == 0) continue;
+    out.items.push_back(items[i]);
+    BoxedPhoto& photo = out.lesson.photos.emplace_back(shapes[i]);
+    for (const auto& [annotation, region] : placed.of_item[items[i]]) {
+      if (annotation->rejected) continue;
+      const bool tiny = std::sqrt(region.pixels.area()) < kSmallestObject;
+      if (tiny && !annotation->difficult && !annotation->crowd)
+        collection.skipped.push_back(
+            {collection.ids[items[i]],
+             fmt::format("a box ({}) is under {} pixels a side, too small to learn from",
+                         EscapeBytes(annotation->place), kSmallestObject)});
+      TrueBox object{region.pixels, -1, annotation->difficult || annotation->guessed || tiny,
+                     annotation->crowd};
+      if (object.counts() || !annotation->label.empty()) {
+        const std::string name = annotation->label.empty() ? kNoClass : annotation->label;
+        object.label = static_cast<int>(std::ranges::find(classes, name) - classes.begin());
+        if (object.label == std::ssize(classes)) classes.push_back(name);
+      }
+      if (std::ranges::none_of(photo.boxes, [&](const TrueBox& other) {
+            return other.box == object.box && other.label == object.label;
+          }))
+        photo.boxes.push_back(object);
+      if (std::ssize(classes) > kMostClasses)
+        throw InputError("{}: names more than {} classes. Check that its labels are classes.", boxes.string(),
+                         kMostClasses);
+    }
+  }
+  if (std::ranges::none_of(out.lesson.photos, [](const BoxedPhoto& photo) {
+        return std::ranges::any_of(photo.boxes, &TrueBox::counts);
+      })) {
+    throw InputError(
+        "{}: has no box to learn from. Each is too small, a crowd, difficult, a guess that was not "
+        "corrected, or on a photo that cannot be read.",
+        boxes.string());
+  }
+
+  // So that the order of the rows does not matter.
+  std::vector<std::string> sorted = classes;
+  std::ranges::sort(sorted, NaturalLess);
+  for (BoxedPhoto& photo : out.lesson.photos) {
+    for (TrueBox& object : photo.boxes) {
+      if (object.label >= 0)
+        object.label = static_cast<int>(std::ranges::find(sorted, classes[object.label]) - sorted.begin());
+    }
+    std::ranges::sort(photo.boxes, {}, [](const TrueBox& object) {
+      return std::tuple(object.label, object.box.x, object.box.y, object.box.width);
+    });
+  }
+  classes = std::move(sorted);
+  out.lesson.load = [&collection, deep_range, items = out.items, photos = out.lesson.photos](Index photo,
+                                                                                             int least_side) {
+    return Photo(collection.images.Decode(items[photo], {least_side, deep_range}), photos[photo].shape);
+  };
+  return out;
+}
+
+}  // namespace fewsight

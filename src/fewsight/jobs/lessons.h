@@ -1,0 +1,22 @@
+// From BOXES to what a detector learns from.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fewsight/detect/lesson.h"
+#include "fewsight/io/collection.h"
+
+namespace fewsight {
+
+struct ReadLesson {
+  Lesson lesson;             // It refers to the collection.
+  std::vector<Index> items;  // For each of its photos.
+};
+
+// Only the photos that BOXES names. A box that cannot be used is added to the collection's skipped list, and
+// its place is not taken for background.
+ReadLesson PrepareLesson(const Path& boxes, Collection& collection, std::optional<DeepRange> deep_range,
+                         Progress& progress);
+
+}  // namespace fewsight
