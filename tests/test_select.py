@@ -64,4 +64,4 @@ def test_sparse_and_dense_agree_on_any_number_of_threads(cli, tmp_path):
 def test_refusals(cli):
     x, y = planted(20, 0)
     cli.refuses("select", cli.array(x), "--labels", cli.array(y), "--keep", 61, naming="60 features")
-    cli.refuses("select", cli.array(x), "--labels", cli.array(0 * y), naming="two")
+    cli.refuses("select", cli.array(x), "--labels", cli.array(0 * y), naming="at least 2")

@@ -89,7 +89,7 @@ bool AreDetections(std::span<const Answer> answers, const Path& table, const Pat
   const Index same = std::ranges::count_if(answers, [&](const Answer& answer) {
     return answer.where.box && known.contains(rounded(*answer.where.box));
   });
-  return Extension(truth) == ".json" || Extension(truth) == ".xml" || 2 * same < std::ssize(known);
+  return Extension(truth) == ".json" || Extension(truth) == ".xml" || 10 * same < 9 * std::ssize(known);
 }
 
 Agreement CompareTopics(std::span<const Answer> answers, const std::map<Index, std::string>& labels) {
