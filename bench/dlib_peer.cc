@@ -1,4 +1,4 @@
-// dlib's HOG detector with its own defaults, one for each class, on photos scaled so that the smallest object
+// dlib's HOG detector with mirror images, one for each class, on photos scaled so that the smallest object
 // fills its window.
 //
 //   dlib_peer train BOXES.xml SMALLEST_SIDE MODEL
@@ -18,16 +18,17 @@ namespace {
 
 using Scanner = dlib::scan_fhog_pyramid<dlib::pyramid_down<6>>;
 using Detector = dlib::object_detector<Scanner>;
-using Picture = dlib::array2d<dlib::rgb_pixel>;
+using Picture = dlib::matrix<dlib::rgb_pixel>;
 
 constexpr double kWindow = 80;
+constexpr double kCost = 30;  // At its default of 1 it trains faster, but misses most objects.
 
 void Load(const std::string& path, double scale, Picture& picture) {
   dlib::load_image(picture, path);
   dlib::resize_image(scale, picture);
 }
 
-Detector TrainOne(const dlib::array<Picture>& pictures, std::vector<std::vector<dlib::rectangle>> boxes) {
+Detector TrainOne(const std::vector<Picture>& pictures, std::vector<std::vector<dlib::rectangle>> boxes) {
   dlib::running_stats<double> aspects;
   for (const auto& own : boxes) {
     for (const dlib::rectangle& box : own) aspects.add(std::log(double(box.width()) / double(box.height())));
@@ -37,6 +38,7 @@ Detector TrainOne(const dlib::array<Picture>& pictures, std::vector<std::vector<
   scanner.set_detection_window_size(std::lround(kWindow * stretch), std::lround(kWindow / stretch));
   dlib::structural_object_detection_trainer<Scanner> trainer(scanner);
   trainer.set_num_threads(std::thread::hardware_concurrency());
+  trainer.set_c(kCost);
   const auto refused = dlib::remove_unobtainable_rectangles(trainer, pictures, boxes);
   return trainer.train(pictures, boxes, refused);
 }
@@ -44,7 +46,7 @@ Detector TrainOne(const dlib::array<Picture>& pictures, std::vector<std::vector<
 void Train(const std::filesystem::path& xml, double scale, const std::string& model) {
   dlib::image_dataset_metadata::dataset data;
   dlib::image_dataset_metadata::load_image_dataset_metadata(data, xml);
-  dlib::array<Picture> pictures(data.images.size());
+  std::vector<Picture> pictures(data.images.size());
   std::map<std::string, std::vector<std::vector<dlib::rectangle>>> boxes;
   for (std::size_t i = 0; i < pictures.size(); ++i) {
     Load(xml.parent_path() / data.images[i].filename, scale, pictures[i]);
@@ -53,9 +55,12 @@ void Train(const std::filesystem::path& xml, double scale, const std::string& mo
           .first->second[i]
           .push_back(dlib::scale_rect(box.rect, scale));
   }
+  const std::size_t count = pictures.size();
   std::vector<std::string> names;
   std::vector<Detector> detectors;
-  for (const auto& [name, own] : boxes) {
+  for (auto& [name, own] : boxes) {
+    pictures.resize(count);
+    dlib::add_image_left_right_flips(pictures, own);
     names.push_back(name);
     detectors.push_back(TrainOne(pictures, own));
   }
@@ -73,7 +78,7 @@ void Scan(const std::string& model, const std::filesystem::path& folder) {
     Picture picture;
     Load(files[i], scale, picture);
     std::vector<dlib::rect_detection> found;
-    dlib::evaluate_detectors(detectors, picture, found, -0.7);
+    dlib::evaluate_detectors(detectors, picture, found, -1);
     for (const auto& [score, label, box] : found) {
       rows[i] << files[i].filename().string() << ',' << names[label] << ',' << 1 / (1 + std::exp(-score));
       for (const long value : {box.left(), box.top(), long(box.width()), long(box.height())})

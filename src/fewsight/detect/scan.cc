@@ -45,18 +45,26 @@ void AddPairs(const CellMap& cells, const PairsByStep& groups, MutableView score
 }
 
 // One product gives each of the template's columns at each place along a row; shifted, they add up to the
-// scores.
-Matrix ScoreLevel(const CellMap& cells, const Template& model, MatrixView columns, const PairsByStep& pairs) {
+// scores. Odd rows are scored only beside scores above `threshold`, which saves nearly half the work.
+Matrix ScoreLevel(const CellMap& cells, const Template& model, MatrixView columns, const PairsByStep& pairs, float threshold) {
   Matrix scores(cells.down() - model.shape.down + 1, cells.across() - model.shape.across + 1, model.bias);
-  ParallelFor(scores.rows(), 32, [&](Index begin, Index end) {
-    Matrix parts = Matrix::Uninitialised(columns.rows(), cells.across());
-    for (Index y = begin; y < end; ++y) {
-      MultiplyNarrow(columns, cells.values.Rows(y * cells.channels, (y + model.shape.down) * cells.channels),
-                     parts);
-      for (Index x = 0; x < parts.rows(); ++x) Axpy(1, parts.row(x).subspan(x), scores.row(y));
-    }
-  });
   if (!pairs.empty()) AddPairs(cells, pairs, scores);
+  for (const Index odd : {0, 1}) {
+    ParallelFor((scores.rows() + 1 - odd) / 2, 32, [&](Index begin, Index end) {
+      Matrix parts = Matrix::Uninitialised(columns.rows(), cells.across());
+      for (Index y = 2 * begin + odd; y < 2 * end; y += 2) {
+        const auto hopeless = [&](Index x) { return odd == 1 && std::max(scores(y - 1, x), scores(y + 1 < scores.rows() ? y + 1 : y - 1, x)) <= threshold; };
+        Index left = 0;
+        Index right = scores.cols();
+        while (left < right && hopeless(left)) scores(y, left++) = -HUGE_VALF;
+        while (left < right && hopeless(right - 1)) scores(y, --right) = -HUGE_VALF;
+        if (left == right) continue;
+        const Index width = std::min(RoundUp(right - left + columns.rows() - 1, 16), cells.across() - left);
+        MultiplyNarrow(columns, cells.values.Rows(y * cells.channels, (y + model.shape.down) * cells.channels).Cols(left, left + width), parts.Cols(0, width));
+        for (Index x = 0; x < parts.rows(); ++x) Axpy(1, parts.row(x).subspan(x), scores.row(y).subspan(left, right - left));
+      }
+    });
+  }
   return scores;
 }
 
@@ -99,7 +107,7 @@ std::vector<Hit> Scan(const Pyramid& pyramid, const Channels& channels, const Te
   for (int level = 0; level < std::ssize(pyramid.levels()); ++level) {
     const double side = std::sqrt(pyramid.BoxOf({level}, model.shape).area());
     if (!pyramid.Fits({level}, model.shape) || side < 0.88 * sizes.least || side > sizes.most) continue;
-    const Matrix scores = ScoreLevel(pyramid.levels()[level].cells, model, columns, pairs);
+    const Matrix scores = ScoreLevel(pyramid.levels()[level].cells, model, columns, pairs, threshold);
     for (int y = 0; y < scores.rows(); ++y) {
       for (int x = 0; x < scores.cols(); ++x) {
         if (scores(y, x) > threshold) hits.push_back({{level, x, y}, scores(y, x)});
