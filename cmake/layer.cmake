@@ -26,3 +26,18 @@ function(fewsight_layer name)
       PROPERTIES LABELS ${name} ENVIRONMENT RC_PARAMS=seed=1)
   endif()
 endfunction()
+
+# fewsight_embed(LAYER Name FILES...)
+#
+# Joins a page's files by their kind into embedded_LAYER.h, as kNameHtml, kNameCss and kNameJs.
+function(fewsight_embed layer name)
+  foreach(path ${ARGN})
+    cmake_path(ABSOLUTE_PATH path NORMALIZE)
+    file(READ ${path} text)
+    string(REGEX REPLACE ".*\\." "" kind ${path})
+    string(APPEND ${kind} "${text}")
+    set_property(DIRECTORY "${PROJECT_SOURCE_DIR}" APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/embedded.h.in" generated/embedded_${layer}.h @ONLY)
+  target_include_directories(fewsight_${layer} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+endfunction()

@@ -1,5 +1,17 @@
+import os
+import sys
+
 import pytest
-from support import Cli, write_album, write_table
+from support import HF_HOME, PROGRAM, Cli, write_album, write_table
+
+# The package as it was built, also for the workers and lessons that the tests start.
+sys.path.insert(0, str(PROGRAM.parent / "python"))
+os.environ["PYTHONPATH"] = sys.path[0]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ.update(HF_HOME=str(HF_HOME), XDG_CACHE_HOME=str(tmp_path_factory.mktemp("cache")))
 
 
 @pytest.fixture

@@ -15,8 +15,8 @@ ROOT = Path(__file__).resolve().parent.parent
 def with_headers(source: Path, found: set[Path]) -> set[Path]:
     if source not in found:
         found.add(source)
-        for name in re.findall(r'^#include "(fewsight/.+)"', source.read_text(), re.MULTILINE):
-            with_headers(ROOT / "src" / name, found)
+        for name in re.findall(r'^#include "(fewsight/.+|bindings.h)"', source.read_text(), re.MULTILINE):
+            with_headers((ROOT / "src" if "/" in name else source.parent) / name, found)
     return found
 
 
@@ -37,6 +37,11 @@ def passes(build: Path, entry: dict[str, str]) -> bool:
 
 def main(build: Path) -> int:
     entries = json.loads((build / "compile_commands.json").read_text())
+    entries = [
+        entry
+        for entry in entries
+        if not any(Path(entry["file"]).is_relative_to(f) for f in (ROOT / ".venv", build.resolve()))
+    ]
     with ThreadPoolExecutor(os.cpu_count()) as threads:
         results = list(threads.map(lambda entry: passes(build, entry), entries))
     print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")

@@ -23,7 +23,7 @@ void RequireMemory(double bytes, std::string_view what) {
 void FreeBuffer::operator()(void* data) const {
   if (mapped_bytes > 0) {
     munmap(data, mapped_bytes);
-  } else {
+  } else if (mapped_bytes != kBorrowed) {
     std::free(data);
   }
 }

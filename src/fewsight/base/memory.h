@@ -13,10 +13,14 @@ namespace fewsight {
 void RequireMemory(double bytes, std::string_view what);
 
 struct FreeBuffer {
+  static constexpr Index kBorrowed = -1;
   Index mapped_bytes = 0;  // 0 for memory from malloc.
   void operator()(void* data) const;
 };
 using Buffer = std::unique_ptr<void, FreeBuffer>;
+
+// Somebody else's memory, which must outlive the buffer and is never written to.
+inline Buffer BorrowBuffer(const void* data) { return {const_cast<void*>(data), {FreeBuffer::kBorrowed}}; }
 
 // Uninitialised memory, aligned to a cache line. Large buffers ask for huge pages, which makes first use and
 // scattered reads faster.

@@ -31,6 +31,7 @@ class Progress {
 
   // Safe in a signal handler.
   void Cancel() { cancelled_ = true; }
+  bool cancelled() const { return cancelled_; }
   void ThrowIfCancelled() const;
 
  private:

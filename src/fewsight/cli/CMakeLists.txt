@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-fewsight_layer(cli USES jobs PRIVATE CLI11::CLI11)
+fewsight_layer(cli USES review PRIVATE CLI11::CLI11)
 
 add_executable(fewsight main.cc)
 target_link_libraries(fewsight PRIVATE fewsight_cli)

@@ -29,9 +29,9 @@ class Grammar {
   Grammar() {
     app_.set_version_flag("--version", fmt::format("fewsight {}", Version()));
     app_.require_subcommand(0, 1);
-    app_.footer(R"(Example: label a folder from 40 answers
-  fewsight suggest photos/ -n 40 -o ask/       # then fill in the labels in ask/results.csv
-  fewsight classify photos/ --labels ask/results.csv -o out/
+    app_.footer(R"(Example: label a folder from a few answers
+  fewsight review photos/ -o out/              # answer on the page, until enough is confident
+  fewsight export out/ --to folders -o sorted/
   fewsight apply out/model.fewsight new-photos/ -o new/
 
 `fewsight COMMAND --help` shows a command's options and examples.)");
@@ -42,15 +42,18 @@ class Grammar {
     AddDetect();
     AddSelect();
     AddApply();
+    AddReview();
+    AddExport();
     AddFeatures();
     AddScore();
     AddInfo();
     AddCache();
   }
 
-  std::optional<Invocation> Parse(int argc, const char* const* argv) {
+  std::optional<Invocation> Parse(std::vector<std::string> words) {
     try {
-      app_.parse(argc, argv);
+      std::ranges::reverse(words);  // As CLI11 takes them.
+      app_.parse(words);
     } catch (const CLI::Success& request) {
       app_.exit(request);
       return std::nullopt;
@@ -239,7 +242,10 @@ class Grammar {
       command.remove_option(command.get_option(name));
     command.get_option("--features")->description("dinov2-small rescores and refines the boxes");
     command.get_option("--frames")->description("Scan this many frames a second of each video; by default 1");
-    command.add_option("--boxes", detect_.boxes, "All the objects in some of the photos")
+    command
+        .add_option("--boxes", detect_.boxes,
+                    "All the objects in some of the photos. May be repeated; of each photo the last counts")
+        ->allow_extra_args(false)
         ->required()
         ->type_name("BOXES");
     AddMethod(command, detect_.method,
@@ -379,6 +385,48 @@ class Grammar {
     AddJobOptions(command, "OUT", "The folder for results.csv and report.html", unused_seed_);
   }
 
+  void AddReview() {
+    CLI::App& command =
+        AddCommand("review", "Label and correct on a local page, while the model learns", review_,
+                   R"(  fewsight review photos/ -o out/     # a collection with no labels yet
+  fewsight review out/                # the results of any job)");
+    AddInput(command, review_.input);
+    command.get_option("INPUT")->description("A job's output folder, or with -o a collection");
+    AddFeatureOptions(command, review_.features);
+    command.add_option("--port", review_.port, "By default any that is free")
+        ->type_name("N")
+        ->check(NumberFrom(0, 65535, "a port"));
+    command.add_flag_callback("--no-browser", [&] { review_.browser = false; }, "Only print the address");
+    AddJobOptions(command, "OUT", "The folder for labels.csv and the results", unused_seed_);
+    command.get_option("--out")->required(false);
+  }
+
+  void AddExport() {
+    CLI::App& command = AddCommand("export", "Write results in the form of another tool", export_,
+                                   R"(  fewsight export out/ --to folders -o sorted/
+  fewsight export out/ --to megadetector -o timelapse.json
+  fewsight export out/ --to xmp --min-confidence 0.9 -o photos/    # sidecars beside the photos)");
+    command.add_option("OUT", export_.results, "A job's output folder")->required()->type_name("");
+    command
+        .add_option_function<std::string>(
+            "--to",
+            [&](const std::string& name) {
+              export_.format =
+                  static_cast<ExportFormat>(std::ranges::find(kExportFormats, name) - kExportFormats);
+            },
+            "The format")
+        ->required()
+        ->type_name("")
+        ->transform(
+            CLI::IsMember(std::vector<std::string>(std::begin(kExportFormats), std::end(kExportFormats)),
+                          CLI::ignore_case));
+    command.add_flag("--copy", export_.copy, "Copy the photos, instead of linking to them");
+    command.add_option("--input", export_.input, "Where the job's images are, if they have moved")
+        ->type_name("INPUT");
+    AddMinConfidence(command, export_.min_confidence);
+    AddJobOptions(command, "PATH", "The new file or folder", unused_seed_);
+  }
+
   void AddFeatures() {
     CLI::App& command =
         AddCommand("features", "Describe each image by a row of numbers", features_,
@@ -421,6 +469,8 @@ class Grammar {
   DetectOptions detect_;
   SelectJobOptions select_;
   ApplyOptions apply_;
+  ReviewOptions review_;
+  ExportOptions export_;
   FeaturesCommand features_;
   ScoreCommand score_;
   InfoCommand info_;
@@ -430,8 +480,8 @@ class Grammar {
 
 }  // namespace
 
-std::optional<Invocation> ParseArguments(int argc, const char* const* argv) {
-  return Grammar().Parse(argc, argv);
+std::optional<Invocation> ParseArguments(std::vector<std::string> words) {
+  return Grammar().Parse(std::move(words));
 }
 
 }  // namespace fewsight

@@ -8,6 +8,6 @@
 namespace fewsight {
 
 // Nothing if the help or the version was asked for and has been printed. Bad usage is an input error.
-std::optional<Invocation> ParseArguments(int argc, const char* const* argv);
+std::optional<Invocation> ParseArguments(std::vector<std::string> words);  // Without the program's name.
 
 }  // namespace fewsight

@@ -5,40 +5,81 @@
 #include <algorithm>
 
 #include "fewsight/base/parallel.h"
+#include "fewsight/cli/arguments.h"
 #include "fewsight/cli/printing.h"
+#include "fewsight/io/model_file.h"
 #include "fewsight/io/output.h"
 #include "fewsight/jobs/features.h"
+#include "fewsight/jobs/outcome.h"
+#include "fewsight/review/server.h"
 
 namespace fewsight {
 namespace {
+
+struct Job {
+  Progress& progress;
+
+  Run operator()(const ClassifyOptions& options) const { return Classify(options, progress); }
+  Run operator()(const TopicsOptions& options) const { return DiscoverTopics(options, progress); }
+  Run operator()(const TagJobOptions& options) const { return Tag(options, progress); }
+  Run operator()(const SelectJobOptions& options) const { return Select(options, progress); }
+  Run operator()(const DetectOptions& options) const { return Detect(options, progress); }
+  Run operator()(const SuggestOptions& options) const { return Suggest(options, progress); }
+  Run operator()(const ApplyOptions& options) const { return Apply(options, progress); }
+  Run operator()(const auto& /*other*/) const { throw InputError("That command gives no run."); }
+};
+
+Run Repeat(const RunRecord& record, std::shared_ptr<const Recipe> recipe, Progress& progress) {
+  std::vector<std::string> words = {record.command, "--out=unused"};
+  for (const auto& [name, value] : record.options) words.push_back(fmt::format("--{}={}", name, value));
+  for (const auto& [role, path] : record.inputs)
+    words.push_back((role == "input" ? "" : "--" + role + "=") + std::filesystem::absolute(path).string());
+  Command command = ParseArguments(words).value().command;
+  FeaturesOf(command)->ready = std::move(recipe);
+  return RunJob(command, progress);
+}
 
 struct Executor {
   const Invocation& invocation;
   Progress& progress;
   std::string& output;
 
-  void operator()(const ClassifyOptions& options) const { NoteAnswers(RunAndSave(Classify, options)); }
-  void operator()(const TagJobOptions& options) const { NoteAnswers(RunAndSave(Tag, options)); }
-  void operator()(const DetectOptions& options) const { NoteAnswers(RunAndSave(Detect, options)); }
-  void operator()(const ApplyOptions& options) const { NoteAnswers(RunAndSave(Apply, options)); }
+  void operator()(const auto& /*job*/) const { NoteAnswers(RunAndSave()); }
 
-  void operator()(const TopicsOptions& options) const {
-    const Run run = RunAndSave(DiscoverTopics, options);
+  void operator()(const TopicsOptions& /*options*/) const {
+    const Run run = RunAndSave();
     const Index strays =
         std::ranges::count_if(run.results, [](const Answer& answer) { return answer.label.empty(); });
     progress.Note(fmt::format("Topics: {}. Items in none: {}. See {} and {}.", run.model->classes.size(),
                               strays, InOut("results.csv"), InOut("report.html")));
   }
 
-  void operator()(const SelectJobOptions& options) const {
-    RunAndSave(Select, options);
+  void operator()(const SelectJobOptions& /*options*/) const {
+    RunAndSave();
     progress.Note(fmt::format("See {} and {}.", InOut("selected.csv"), InOut("report.html")));
   }
 
-  void operator()(const SuggestOptions& options) const {
-    const Run run = RunAndSave(Suggest, options);
-    progress.Note(fmt::format("Chose {} items. See them in {}, and write their labels in {}.",
-                              run.results.size(), InOut("report.html"), InOut("results.csv")));
+  void operator()(const SuggestOptions& /*options*/) const {
+    const Run run = RunAndSave();
+    progress.Note(
+        fmt::format("Chose {} items. Label them with `fewsight review {}`, or see them in {} and fill in {}.",
+                    run.results.size(), invocation.out.string(), InOut("report.html"), InOut("results.csv")));
+  }
+
+  void operator()(const ReviewOptions& options) const {
+    const Path out = invocation.out.empty() ? options.input.path : invocation.out;
+    const auto ready = [&](const std::string& address) {
+      progress.Note(fmt::format("Answers go to {}. Open this address; Ctrl-C ends the review.",
+                                (out / kLabelsFile).string()));
+      std::puts(address.c_str());
+      std::fflush(stdout);
+    };
+    Review(options, out, Repeat, ready, progress);
+  }
+
+  void operator()(const ExportOptions& options) const {
+    const Index photos = Export(options, invocation.out, progress);
+    progress.Note(fmt::format("Exported {} images to {}.", photos, invocation.out.string()));
   }
 
   void operator()(const FeaturesCommand& command) const {
@@ -55,7 +96,7 @@ struct Executor {
     output = FormatScores(Score(command.results, command.truth, progress), invocation.json);
   }
   void operator()(const InfoCommand& command) const {
-    output = FormatModelInfo(command.model, invocation.json);
+    output = FormatModelInfo(InputFile(ModelPath(command.model)), invocation.json);
   }
 
   void operator()(const CacheCommand& command) const {
@@ -68,10 +109,9 @@ struct Executor {
 
   std::string InOut(const char* name) const { return (invocation.out / name).string(); }
 
-  template <class Options>
-  Run RunAndSave(Run (*job)(const Options&, Progress&), const Options& options) const {
+  Run RunAndSave() const {
     RequireWritableFolder(invocation.out);
-    Run run = job(options, progress);
+    Run run = RunJob(invocation.command, progress);
     SaveRun(run, invocation.out, progress);
     NoteSkipped(run.skipped, InOut("skipped.csv"));
     return run;
@@ -94,6 +134,24 @@ struct Executor {
 };
 
 }  // namespace
+
+Source* SourceOf(Command& command) {
+  const auto find = [](auto& options) -> Source* {
+    if constexpr (requires { options.input.held; }) return &options.input;
+    return nullptr;
+  };
+  return std::visit(find, command);
+}
+
+FeatureOptions* FeaturesOf(Command& command) {
+  const auto find = [](auto& options) -> FeatureOptions* {
+    if constexpr (requires { options.features; }) return &options.features;
+    return nullptr;
+  };
+  return std::visit(find, command);
+}
+
+Run RunJob(const Command& command, Progress& progress) { return std::visit(Job{progress}, command); }
 
 std::string Execute(const Invocation& invocation, Progress& progress) {
   std::string output;

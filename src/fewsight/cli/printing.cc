@@ -122,8 +122,9 @@ std::string FormatScores(const Scores& scores, bool as_json) {
   return text;
 }
 
-std::string FormatModelInfo(const Path& path, bool as_json) {
-  const ModelFile file = ReadModelFile(ModelPath(path));
+std::string FormatModelInfo(const InputFile& source, bool as_json) {
+  const ModelFile file = ReadModelFile(source);
+  const Path path = source.name();
   const nlohmann::json& manifest = file.manifest;
   Json more;
   if (IsDetector(file)) {

@@ -9,6 +9,6 @@
 namespace fewsight {
 
 std::string FormatScores(const Scores& scores, bool as_json);
-std::string FormatModelInfo(const Path& model, bool as_json);
+std::string FormatModelInfo(const InputFile& source, bool as_json);
 
 }  // namespace fewsight

@@ -46,22 +46,30 @@ void AddPairs(const CellMap& cells, const PairsByStep& groups, MutableView score
 
 // One product gives each of the template's columns at each place along a row; shifted, they add up to the
 // scores. Odd rows are scored only beside scores above `threshold`, which saves nearly half the work.
-Matrix ScoreLevel(const CellMap& cells, const Template& model, MatrixView columns, const PairsByStep& pairs, float threshold) {
+Matrix ScoreLevel(const CellMap& cells, const Template& model, MatrixView columns, const PairsByStep& pairs,
+                  float threshold) {
   Matrix scores(cells.down() - model.shape.down + 1, cells.across() - model.shape.across + 1, model.bias);
   if (!pairs.empty()) AddPairs(cells, pairs, scores);
   for (const Index odd : {0, 1}) {
     ParallelFor((scores.rows() + 1 - odd) / 2, 32, [&](Index begin, Index end) {
       Matrix parts = Matrix::Uninitialised(columns.rows(), cells.across());
       for (Index y = 2 * begin + odd; y < 2 * end; y += 2) {
-        const auto hopeless = [&](Index x) { return odd == 1 && std::max(scores(y - 1, x), scores(y + 1 < scores.rows() ? y + 1 : y - 1, x)) <= threshold; };
+        const auto hopeless = [&](Index x) {
+          return odd == 1 &&
+                 std::max(scores(y - 1, x), scores(y + 1 < scores.rows() ? y + 1 : y - 1, x)) <= threshold;
+        };
         Index left = 0;
         Index right = scores.cols();
         while (left < right && hopeless(left)) scores(y, left++) = -HUGE_VALF;
         while (left < right && hopeless(right - 1)) scores(y, --right) = -HUGE_VALF;
         if (left == right) continue;
         const Index width = std::min(RoundUp(right - left + columns.rows() - 1, 16), cells.across() - left);
-        MultiplyNarrow(columns, cells.values.Rows(y * cells.channels, (y + model.shape.down) * cells.channels).Cols(left, left + width), parts.Cols(0, width));
-        for (Index x = 0; x < parts.rows(); ++x) Axpy(1, parts.row(x).subspan(x), scores.row(y).subspan(left, right - left));
+        MultiplyNarrow(columns,
+                       cells.values.Rows(y * cells.channels, (y + model.shape.down) * cells.channels)
+                           .Cols(left, left + width),
+                       parts.Cols(0, width));
+        for (Index x = 0; x < parts.rows(); ++x)
+          Axpy(1, parts.row(x).subspan(x), scores.row(y).subspan(left, right - left));
       }
     });
   }

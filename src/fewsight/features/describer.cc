@@ -256,9 +256,12 @@ Image Describer::Picture(Index item, const Where& where, int side) const {
   if (const std::optional<std::string> kept = cache.Get(key)) return Unpack(*kept);
   Image image;
   if (where.seconds) {
-    image = *VideoReader(*images.file(item), 1, side, *where.seconds).Next();
+    image = VideoReader(*images.file(item), 1, side, *where.seconds).Next().value();
   } else if (where.box) {
-    const Region& region = *std::ranges::find(pieces.regions[item], *where.box, &Region::pixels);
+    const ImageShape shape = images.Header(item).shape;
+    const Region region{*where.box,
+                        where.box->Scaled(1.0 / shape.width, 1.0 / shape.height).Within({0, 0, 1, 1})};
+    if (region.shares.area() == 0) throw InputError("the box lies outside the image");
     image = Crop(DecodeFor(*this, item, {&region, 1}, side), region.shares);
   } else {
     image = DecodeFor(*this, item, {}, side);

@@ -67,6 +67,6 @@ Model LoadModel(const ModelFile& file, const Path& path) {
   return ExplainUnusable(path, [&] { return LoadModel(file.manifest, file.arrays); });
 }
 
-Model LoadModel(const Path& path) { return LoadModel(ReadModelFile(ModelPath(path)), path); }
+Model LoadModel(const Path& path) { return LoadModel(ReadModelFile(InputFile(ModelPath(path))), path); }
 
 }  // namespace fewsight

@@ -14,12 +14,15 @@
 
 namespace fewsight {
 
+struct Recipe;
+
 struct FeatureOptions {
   // "dinov2-small", "builtin", "words", "pixels", "hog", what ChooseNetwork takes, or a model's path. Several
   // are joined. By default builtin for small grey images, and dinov2-small for all others.
   std::vector<std::string> names;
   int parts = 1;  // 1, 6 or 11.
   NetworkOptions network;
+  std::shared_ptr<const Recipe> ready;  // An earlier choice, in the place of all these.
 };
 
 struct ImagePart {

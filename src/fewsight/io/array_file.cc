@@ -89,7 +89,15 @@ ArrayFile::ArrayFile(InputFile file, bool may_be_empty) : file_(std::move(file))
     throw InputError("{}: is not a .npy or IDX array; it starts with {}. Write it with numpy.save.", name(),
                      Quote(file_.Head(24)));
   }
-  const std::string type = file_.Head(6) == kNpyMagic ? ParseNpyHeader() : ParseIdxHeader();
+  Interpret(file_.Head(6) == kNpyMagic ? ParseNpyHeader() : ParseIdxHeader(), may_be_empty);
+}
+
+ArrayFile::ArrayFile(InputFile values, const std::string& type, std::vector<Index> shape)
+    : file_(std::move(values)), shape_(std::move(shape)) {
+  Interpret(type, /*may_be_empty=*/false);
+}
+
+void ArrayFile::Interpret(const std::string& type, bool may_be_empty) {
   if (type.size() >= 3) {
     big_endian_ = type[0] == '>';
     kind_ = type[1];

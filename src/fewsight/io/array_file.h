@@ -17,7 +17,11 @@ class ArrayFile {
   // Reads the header, and checks that the file holds as many values as it says.
   explicit ArrayFile(InputFile file, bool may_be_empty = false);
 
+  // Values in row-major order without a header. `type` is as NumPy writes it, such as "<f4".
+  ArrayFile(InputFile values, const std::string& type, std::vector<Index> shape);
+
   const std::string& name() const { return file_.name(); }
+  Path path() const { return file_.path(); }
   const std::vector<Index>& shape() const { return shape_; }
   std::string ShapeText() const;
   char kind() const { return kind_; }  // NumPy's: 'b', 'i', 'u', 'f', or 'S' and 'U' for text.
@@ -33,7 +37,8 @@ class ArrayFile {
   std::vector<std::string> ReadStrings() const;
 
  private:
-  // Both return the type as NumPy writes it, such as "<f4".
+  void Interpret(const std::string& type, bool may_be_empty);
+  // Both return the type.
   std::string ParseNpyHeader();
   std::string ParseIdxHeader();
   void MakeRowMajor();

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
 
 #include "fewsight/base/error.h"
+#include "fewsight/io/json.h"
 #include "fewsight/io/text.h"
 #include "fewsight/io/yolo.h"
 
@@ -28,10 +28,10 @@ std::string Text(const json& value) {
   return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
 }
 
-void ReadBoxTable(const InputFile& file, Boxes& boxes) {
+void ReadBoxTable(const InputFile& file, bool may_be_empty, Boxes& boxes) {
   const Table table = ReadTable(file, {kIdColumn});
   const WhereColumns where(table);
-  if (!where.has_boxes())
+  if (!where.has_boxes() && !may_be_empty)
     throw InputError("{}: has no boxes. It needs the columns x,y,width,height or xmin,ymin,xmax,ymax.",
                      table.name);
   const Index id = *table.Find(kIdColumn);
@@ -70,12 +70,14 @@ void ReadJson(const InputFile& file, Boxes& boxes) {
   std::vector<Annotation>& out = boxes.annotations;
   constexpr double kLeastConfidence = 0.2;
   try {
-    const json root = json::parse(ReadText(file));
+    const json root = ParseJson(ReadText(file), file.name());
     const bool coco = root.contains("annotations");
     if (!coco) boxes.searched.emplace();
     std::map<std::string, std::string> classes;
-    for (const json& entry : root.value("categories", json()))
+    for (const json& entry : root.value("categories", json())) {
       classes[Text(entry.at("id"))] = Text(entry.at("name"));
+      if (entry["id"].is_number_integer()) boxes.class_numbers[Text(entry["name"])] = entry["id"];
+    }
     const json categories = root.value("detection_categories", json::object());
     for (const auto& [number, name] : categories.items()) classes[number] = Text(name);
     const auto class_of = [&](const json& entry, const char* key) {
@@ -90,6 +92,7 @@ void ReadJson(const InputFile& file, Boxes& boxes) {
       if (coco) {
         images[image.at("id")] = &image;
         boxes.named.push_back(image.at("file_name"));
+        if (image["id"].is_number_integer()) boxes.image_numbers[boxes.named.back()] = image["id"];
         continue;
       }
       const std::string id = image.at("file");
@@ -105,7 +108,8 @@ void ReadJson(const InputFile& file, Boxes& boxes) {
                          class_of(detection, "category")});
       }
     }
-    for (Index i = 0; const json& entry : root.value("annotations", json())) {
+    if (!coco) return;
+    for (Index i = 0; const json& entry : root["annotations"]) {
       const std::string place = fmt::format("{}, annotation {}", file.name(), ++i);
       if (!entry.contains("bbox")) continue;
       if (!images.contains(entry.at("image_id")))
@@ -167,10 +171,14 @@ void ReadXml(const InputFile& file, const std::string& own_name, Boxes& boxes) {
 }
 
 void ReadFolder(const Path& folder, Boxes& boxes) {
+  for (const char* const usual : {"Annotations", "labels"}) {  // The top of a data set has other text files.
+    if (std::filesystem::is_directory(folder / usual)) return ReadFolder(folder / usual, boxes);
+  }
   std::vector<Path> files(std::filesystem::recursive_directory_iterator(folder), {});
   std::ranges::sort(files);
   const bool voc = std::ranges::count(files, ".xml", Extension) > 0;
   const std::vector<std::string> names = voc ? std::vector<std::string>() : FindYoloNames(folder);
+  for (Index number = 0; const std::string& name : names) boxes.class_numbers[name] = number++;
   for (const Path& path : files) {
     const std::string stem = Lower(path.stem().string());
     if (stem.starts_with('.') || Extension(path) != (voc ? ".xml" : ".txt") || stem == "classes" ||
@@ -191,7 +199,7 @@ double Coordinate(std::string_view text, const std::string& place) {
   return value;
 }
 
-Boxes ReadBoxes(const Path& path) {
+Boxes ReadBoxes(const Path& path, bool may_be_empty) {
   Boxes boxes;
   const std::vector<Annotation>& annotations = boxes.annotations;
   if (std::filesystem::is_directory(path)) {
@@ -201,9 +209,10 @@ Boxes ReadBoxes(const Path& path) {
   } else if (Extension(path) == ".xml") {
     ReadXml(InputFile(path), path.stem().string(), boxes);
   } else {
-    ReadBoxTable(InputFile(path), boxes);
+    ReadBoxTable(InputFile(path), may_be_empty, boxes);
   }
-  if (annotations.empty()) throw InputError("{}: holds no boxes. Give a file with some.", path.string());
+  if (annotations.empty() && !may_be_empty)
+    throw InputError("{}: holds no boxes. Give a file with some.", path.string());
   return boxes;
 }
 

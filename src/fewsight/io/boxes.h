@@ -1,6 +1,7 @@
 // BOXES, in any of its forms.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,11 +32,14 @@ struct Boxes {
   std::vector<std::string> named;  // The images that a person looked at, with boxes or without.
   // The images that were searched with success, if the format lists them all, as MegaDetector's does.
   std::optional<std::vector<std::string>> searched;
+  // COCO's and YOLO's own numbers, by the names of images and of classes.
+  std::map<std::string, Index> image_numbers;
+  std::map<std::string, Index> class_numbers;
 };
 
 // From our table or a corner CSV, MegaDetector JSON (from confidence 0.2), COCO JSON, dlib XML, or a folder
 // of Pascal VOC XML or YOLO text files.
-Boxes ReadBoxes(const Path& path);
+Boxes ReadBoxes(const Path& path, bool may_be_empty = false);
 
 // A number of pixels or seconds, or an error that names `place`.
 double Coordinate(std::string_view text, const std::string& place);

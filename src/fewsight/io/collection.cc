@@ -16,28 +16,8 @@
 namespace fewsight {
 namespace {
 
-void RequireFinite(const Collection& collection) {
-  constexpr float kLargest = 1e15F;  // Squares and their sums must stay finite too.
-  const SparseMatrix& sparse = collection.sparse;
-  const std::span<const float> all = collection.is_sparse() ? sparse.values : collection.matrix.values();
-  const auto fine = [](float value) { return std::abs(value) < kLargest; };
-  const auto firsts = ParallelMap(std::ssize(all), 1 << 18, [&](Index begin, Index end) {
-    const std::span values = all.subspan(begin, end - begin);
-    if (std::ranges::count_if(values, fine) == end - begin) return Index{-1};
-    return begin + (std::ranges::find_if_not(values, fine) - values.begin());
-  });
-  for (const Index at : firsts) {
-    if (at < 0) continue;
-    const auto [row, column] =
-        collection.is_sparse()
-            ? std::pair<Index, Index>(std::ranges::upper_bound(sparse.starts, at) - sparse.starts.begin() - 1,
-                                      sparse.columns[at])
-            : std::pair(at / collection.width(), at % collection.width());
-    throw InputError(
-        "{}, row {}, column {} (from 0): the value is {}. Values must be finite and below {:g} in size; "
-        "replace it or remove the row.",
-        collection.path.string(), row, column, all[at], kLargest);
-  }
+Index CountRows(const Collection& collection) {
+  return std::max({collection.matrix.rows(), collection.sparse.rows(), collection.images.size()});
 }
 
 std::vector<std::string> ReadIds(const Path& path, Index rows) {
@@ -52,13 +32,7 @@ std::vector<std::string> ReadIds(const Path& path, Index rows) {
   std::vector<std::string> ids;
   for (const Record& row : table.rows) {
     if (row[column].empty()) throw InputError("{}: the id is empty. Give every row one.", table.Place(row));
-    ids.emplace_back(row[column]);
-    // Crops and shots become items of their own, named as media fragments are.
-    const Where where = columns.Read(row);
-    if (where.box)
-      ids.back() +=
-          fmt::format("#xywh={},{},{},{}", where.box->x, where.box->y, where.box->width, where.box->height);
-    if (where.seconds) ids.back() += fmt::format("#t={}", *where.seconds);
+    ids.push_back(FragmentId(std::string(row[column]), columns.Read(row)));
   }
   return ids;
 }
@@ -94,7 +68,7 @@ void ReadRows(Collection& collection, Progress& progress) {
     if (array.shape().size() == 2) {
       collection.matrix = array.ReadMatrix();
     } else {
-      collection.images = ImageSet(std::move(array));
+      collection.images.Add(std::move(array));
     }
   } else {
     FeatureMatrix read = ReadTextMatrix(file, Extension(path), progress);
@@ -104,24 +78,58 @@ void ReadRows(Collection& collection, Progress& progress) {
     collection.columns = std::move(read.columns);
     collection.omits_zero_columns = read.omits_zero_columns;
   }
-  const Index rows = std::max({collection.matrix.rows(), collection.sparse.rows(), collection.images.size()});
-  if (rows > limits::kItems || collection.width() > limits::kColumns) {
-    throw InputError("{}: is past the limits of {} rows and {} columns. Work on a part of it.", path.string(),
-                     limits::kItems, limits::kColumns);
-  }
-  RequireFinite(collection);
-
   if (collection.ids.empty() && std::filesystem::exists(IdsPath(path)))
-    collection.ids = ReadIds(IdsPath(path), rows);
-  RequireDifferentIds(collection.ids, path);
-  if (collection.ids.empty()) {
-    collection.ids.reserve(rows);
-    for (Index row = 0; row < rows; ++row) collection.ids.push_back(std::to_string(row));
-    collection.numbered = true;
-  }
+    collection.ids = ReadIds(IdsPath(path), CountRows(collection));
+  CheckAndNumber(collection);
 }
 
 }  // namespace
+
+void RequireFinite(const Matrix& dense, const SparseMatrix& sparse, const std::string& name) {
+  constexpr float kLargest = 1e15F;  // Squares and their sums must stay finite too.
+  const std::span<const float> all = sparse.rows() > 0 ? sparse.values : dense.values();
+  const auto fine = [](float value) { return std::abs(value) < kLargest; };
+  const auto firsts = ParallelMap(std::ssize(all), 1 << 18, [&](Index begin, Index end) {
+    const std::span values = all.subspan(begin, end - begin);
+    if (std::ranges::count_if(values, fine) == end - begin) return Index{-1};
+    return begin + (std::ranges::find_if_not(values, fine) - values.begin());
+  });
+  for (const Index at : firsts) {
+    if (at < 0) continue;
+    const auto [row, column] =
+        sparse.rows() > 0
+            ? std::pair<Index, Index>(std::ranges::upper_bound(sparse.starts, at) - sparse.starts.begin() - 1,
+                                      sparse.columns[at])
+            : std::pair(at / dense.cols(), at % dense.cols());
+    throw InputError(
+        "{}, row {}, column {} (from 0): the value is {}. Values must be finite and below {:g} in size; "
+        "replace it or remove the row.",
+        name, row, column, all[at], kLargest);
+  }
+}
+
+void CheckAndNumber(Collection& collection) {
+  const Index rows = CountRows(collection);
+  if (rows > limits::kItems || collection.width() > limits::kColumns) {
+    throw InputError("{}: is past the limits of {} rows and {} columns. Work on a part of it.",
+                     collection.path.string(), limits::kItems, limits::kColumns);
+  }
+  RequireFinite(collection.matrix, collection.sparse, collection.path.string());
+  RequireDifferentIds(collection.ids, collection.path);
+  if (!collection.ids.empty()) return;
+  collection.ids.reserve(rows);
+  for (Index row = 0; row < rows; ++row) collection.ids.push_back(std::to_string(row));
+  collection.numbered = true;
+}
+
+std::string FragmentId(std::string id, const Where& where) {
+  const auto rounded = [](double value) { return std::round(100 * value) / 100; };  // As in a table.
+  if (const std::optional<Box>& box = where.box)
+    id += fmt::format("#xywh={},{},{},{}", rounded(box->x), rounded(box->y), rounded(box->width),
+                      rounded(box->height));
+  if (where.seconds) id += fmt::format("#t={}", rounded(*where.seconds));
+  return id;
+}
 
 void Collection::MakeDense() {
   if (!is_sparse()) return;

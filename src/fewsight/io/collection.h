@@ -39,6 +39,15 @@ struct Collection {
 // Lists a folder, or reads a stack or a matrix. Pictures are not decoded yet. Throws if there is no item.
 Collection OpenCollection(const Path& path, Progress& progress);
 
+// Finishes one that was filled from memory. Without ids, the items get their numbers.
+void CheckAndNumber(Collection& collection);
+
+// Of whichever has rows. The error starts with `name`.
+void RequireFinite(const Matrix& dense, const SparseMatrix& sparse, const std::string& name);
+
+// The id of a crop or a shot as an item of its own, as media fragments are named.
+std::string FragmentId(std::string id, const Where& where);
+
 // Where the row ids of the matrix at `path` are kept: features.ids.csv for features.npy.
 Path IdsPath(const Path& path);
 

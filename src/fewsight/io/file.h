@@ -34,7 +34,11 @@ class InputFile {
   explicit InputFile(const Path& path);
   InputFile(std::string name, std::string_view bytes);  // A copy of bytes in memory.
 
+  InputFile(std::string name, Buffer bytes, Index size)
+      : name_(std::move(name)), memory_(std::move(bytes)), size_(size) {}
+
   const std::string& name() const { return name_; }  // For messages.
+  Path path() const { return descriptor_.get() >= 0 ? name_ : ""; }
   Index size() const { return size_; }
 
   void Read(Index offset, std::span<char> out) const;  // Throws if the file ends before `out` is full.

@@ -248,7 +248,7 @@ std::string ReadIptc(const Path& path) {
   return {static_cast<const char*>(data), size};
 }
 
-std::string JpegDataUri(const Image& image) {
+std::string EncodeImage(const Image& image, ImageFormat format) {
   StartVips();
   const auto [width, height, channels] = image.shape;
   std::vector<std::uint8_t> samples(image.pixels.size());
@@ -261,12 +261,19 @@ std::string JpegDataUri(const Image& image) {
       vips_image_new_from_memory(samples.data(), samples.size(), width, height, channels, VIPS_FORMAT_UCHAR));
   void* bytes = nullptr;
   std::size_t size = 0;
-  if (vips_jpegsave_buffer(wrapped.get(), &bytes, &size, "Q", 78, "strip", TRUE, nullptr) != 0) {
-    throw SystemError("A picture for the report could not be encoded: {}", vips_error_buffer());
+  if (vips_image_write_to_buffer(wrapped.get(),
+                                 format == ImageFormat::kPng ? ".png[strip]" : ".jpg[Q=78,strip]", &bytes,
+                                 &size, nullptr) != 0) {
+    throw SystemError("A picture could not be encoded: {}", vips_error_buffer());
   }
   const std::unique_ptr<void, void (*)(void*)> owner(bytes, g_free);
-  const std::unique_ptr<char, void (*)(void*)> text(g_base64_encode(static_cast<const guchar*>(bytes), size),
-                                                    g_free);
+  return {static_cast<const char*>(bytes), size};
+}
+
+std::string JpegDataUri(const Image& image) {
+  const std::string bytes = EncodeImage(image, ImageFormat::kJpeg);
+  const std::unique_ptr<char, void (*)(void*)> text(
+      g_base64_encode(reinterpret_cast<const guchar*>(bytes.data()), bytes.size()), g_free);
   return std::string("data:image/jpeg;base64,") + text.get();
 }
 

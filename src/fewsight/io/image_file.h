@@ -36,6 +36,10 @@ Image DecodeImage(const Path& path, const DecodeOptions& options);
 // The file's IPTC block as it is stored; empty if it has none.
 std::string ReadIptc(const Path& path);
 
+// A file's bytes.
+enum class ImageFormat { kJpeg, kPng };
+std::string EncodeImage(const Image& image, ImageFormat format);
+
 // For a page: data:image/jpeg;base64,...
 std::string JpegDataUri(const Image& image);
 

@@ -8,48 +8,51 @@
 
 namespace fewsight {
 
-ImageSet::ImageSet(ArrayFile stack) : stack_(std::move(stack)) {
-  std::vector<Index> shape = stack_->shape();
+void ImageSet::Add(ArrayFile stack) {
+  std::vector<Index> shape = stack.shape();
   if (shape.size() == 3) shape.push_back(1);
-  channels_first_ = shape.size() == 4 && shape[3] > 4;
-  if (channels_first_) std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
+  const bool channels_first = shape.size() == 4 && shape[3] > 4;
+  if (channels_first) std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
   if (shape.size() != 4 || shape[3] > 4 || shape[1] * shape[2] > limits::kImagePixels) {
     throw InputError(
         "{}: has the shape {}. A stack is images x height x width, with up to 4 channels; a matrix has 2 "
         "axes.",
-        stack_->name(), stack_->ShapeText());
+        stack.name(), stack.ShapeText());
   }
-  stored_shape_ = {static_cast<int>(shape[2]), static_cast<int>(shape[1]), static_cast<int>(shape[3])};
+  const ImageShape each{static_cast<int>(shape[2]), static_cast<int>(shape[1]), static_cast<int>(shape[3])};
+  stacks_.push_back({std::move(stack), std::exchange(stacked_, stacked_ + shape[0]), each, channels_first});
 }
 
 ImageHeader ImageSet::Header(Index i) const {
   if (file(i) != nullptr) return ReadImageHeader(*file(i));
-  return {{stored_shape_.width, stored_shape_.height, stored_shape_.channels >= 3 ? 3 : 1},
-          stack_->kind() != 'u' || stack_->value_bytes() > 1};
+  const Stack& stack = StackOf(i);
+  return {{stack.shape.width, stack.shape.height, stack.shape.channels >= 3 ? 3 : 1},
+          stack.array.kind() != 'u' || stack.array.value_bytes() > 1};
 }
 
 Image ImageSet::Decode(Index i, const DecodeOptions& options) const {
   if (file(i) != nullptr) return DecodeImage(*file(i), options);
+  const Stack& stack = StackOf(i);
   const ImageHeader header = Header(i);
-  const Index area = stored_shape_.area();
-  const int channels = stored_shape_.channels;
-  Image image(stored_shape_);
-  stack_->Read(i * area * channels, image.pixels);
-  if (channels > 1 && !channels_first_) {
+  const Index area = stack.shape.area();
+  const int channels = stack.shape.channels;
+  Image image(stack.shape);
+  stack.array.Read((i - stack.first) * area * channels, image.pixels);
+  if (channels > 1 && !stack.channels_first) {
     const std::vector<float> interleaved = image.pixels;
     for (int channel = 0; channel < channels; ++channel) {
       for (Index at = 0; at < area; ++at)
         image.pixels[channel * area + at] = interleaved[at * channels + channel];
     }
   }
-  if (stack_->kind() == 'f' &&
+  if (stack.array.kind() == 'f' &&
       !std::ranges::all_of(image.pixels, [](float value) { return std::isfinite(value); })) {
     throw InputError("holds NaN or infinity; replace those values");
   }
 
-  const DeepRange of_type{0, stack_->kind() == 'f' || stack_->kind() == 'b' ? 1
-                             : stack_->value_bytes() == 2                   ? 65535.0
-                                                                            : 255};
+  const DeepRange of_type{0, stack.array.kind() == 'f' || stack.array.kind() == 'b' ? 1
+                             : stack.array.value_bytes() == 2                       ? 65535.0
+                                                                                    : 255};
   const DeepRange range = header.deep ? options.deep_range.value_or(of_type) : of_type;
   const auto black = static_cast<float>(range.black);
   const auto gain = static_cast<float>(1 / (range.white - range.black));

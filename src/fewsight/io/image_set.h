@@ -1,7 +1,6 @@
 // The pictures of a collection, wherever they are stored.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "fewsight/base/image.h"
@@ -11,19 +10,19 @@
 
 namespace fewsight {
 
-// The rows of a stack, if there is one, followed by files.
+// The rows of any stacks, followed by files.
 class ImageSet {
  public:
-  ImageSet() = default;
   // Images x height x width, with the channels last or second. Throws if the array has another shape.
-  explicit ImageSet(ArrayFile stack);
+  void Add(ArrayFile stack);
   void Add(Path file) { files_.push_back(std::move(file)); }
 
-  Index size() const { return stacked() + std::ssize(files_); }
-  const Path* file(Index i) const { return i < stacked() ? nullptr : &files_[i - stacked()]; }
+  Index size() const { return stacked_ + std::ssize(files_); }
+  const Path* file(Index i) const { return i < stacked_ ? nullptr : &files_[i - stacked_]; }
 
   bool is_video(Index i) const { return file(i) != nullptr && IsVideo(*file(i)); }
-  Path source(Index i) const { return file(i) != nullptr ? *file(i) : Path(stack_->name()); }
+  // Where it is stored. Empty for an array in memory.
+  Path source(Index i) const { return file(i) != nullptr ? *file(i) : StackOf(i).array.path(); }
 
   // Both are safe on any thread, and throw an input error with the reason if the image cannot be read. Not
   // for videos.
@@ -31,11 +30,19 @@ class ImageSet {
   Image Decode(Index i, const DecodeOptions& options) const;
 
  private:
-  Index stacked() const { return stack_ ? stack_->shape()[0] : 0; }
+  struct Stack {
+    ArrayFile array;
+    Index first = 0;
+    ImageShape shape;  // 2 and 4 channels include alpha.
+    bool channels_first = false;
+  };
 
-  std::optional<ArrayFile> stack_;
-  ImageShape stored_shape_;  // Of the stack's images; 2 and 4 channels include alpha.
-  bool channels_first_ = false;
+  const Stack& StackOf(Index i) const {
+    return *(std::ranges::upper_bound(stacks_, i, {}, &Stack::first) - 1);
+  }
+
+  std::vector<Stack> stacks_;
+  Index stacked_ = 0;
   std::vector<Path> files_;
 };
 

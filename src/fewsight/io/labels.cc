@@ -37,7 +37,7 @@ std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index, E
   const WhereColumns where(table);
   // Find and replace renames a topic in both columns, and an item may have several topics.
   const bool topics =
-      guess && (RecordedCommand(file.name()) == "topics" ||
+      guess && (ReadRunRecord(file.name()).command == "topics" ||
                 std::ranges::any_of(table.rows, [&](const Record& row) { return IsTopicName(row[*guess]); }));
 
   std::vector<Label> labels;
@@ -202,7 +202,7 @@ AttachedLabels AttachLabels(std::span<const Path> paths, Collection& collection,
     if (IsClassFolder(path)) {
       attached.class_folders.insert(std::filesystem::weakly_canonical(path));
     } else {
-      for (const Path& folder : RecordedInputs(ResultsPath(path), "examples")) inherited.insert(folder);
+      for (const Path& folder : ReadRunRecord(ResultsPath(path)).Inputs("examples")) inherited.insert(folder);
     }
   }
   for (const Path& folder : inherited) {

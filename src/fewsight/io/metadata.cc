@@ -1,42 +1,23 @@
 #include "fewsight/io/metadata.h"
 
-#include <exempi/xmp.h>
-#include <exempi/xmpconsts.h>
 #include <glib.h>
-
-#include <memory>
-#include <type_traits>
 
 #include "fewsight/base/error.h"
 #include "fewsight/io/image_file.h"
 #include "fewsight/io/text.h"
+#include "fewsight/io/xmp.h"
 
 namespace fewsight {
 namespace {
 
-constexpr const char* kIptcExtension = "http://iptc.org/std/Iptc4xmpExt/2008-02-29/";
-constexpr const char* kRegions = "http://www.metadataworkinggroup.com/schemas/regions/";
-
-template <class Pointer, class Free>
-auto Own(Pointer pointer, Free free) {
-  return std::unique_ptr<std::remove_pointer_t<Pointer>, Free>(pointer, free);
-}
-
 void Collect(XmpPtr packet, Metadata& out) {
-  const auto value = Own(xmp_string_new(), xmp_string_free);
-  const auto list = [&](const char* schema, std::string_view before, std::string_view after,
-                        std::vector<std::string>& to) {
-    for (int i = 1; xmp_has_property(packet, schema, fmt::format("{}[{}]", before, i).c_str()); ++i) {
-      if (xmp_get_property(packet, schema, fmt::format("{}[{}]{}", before, i, after).c_str(), value.get(),
-                           nullptr))
-        to.emplace_back(Trim(xmp_string_cstr(value.get())));
-    }
-  };
-  list(kIptcExtension, "PersonInImage", "", out.keywords);
-  list(kRegions, "Regions/mwg-rs:RegionList", "/mwg-rs:Name", out.keywords);
-  list(NS_DC, "subject", "", out.keywords);
-  list(NS_DC, "description", "", out.captions);
+  for (const std::vector<std::string>& names :
+       {ArrayValues(packet, kIptcExtension, "PersonInImage"),
+        ArrayValues(packet, kRegions, "Regions/mwg-rs:RegionList", "/mwg-rs:Name"),
+        ArrayValues(packet, NS_DC, "subject")})
+    out.keywords.insert(out.keywords.end(), names.begin(), names.end());
   std::erase(out.keywords, "");
+  std::ranges::move(ArrayValues(packet, NS_DC, "description"), std::back_inserter(out.captions));
 }
 
 // On Unix, Exempi passes over IPTC that is not UTF-8, and older programs wrote Windows-1252. A record is
@@ -60,9 +41,7 @@ void CollectLegacyIptc(std::string_view block, Metadata& out) {
 }  // namespace
 
 Metadata ReadMetadata(const Path& photo) {
-  static const bool kReady = xmp_init() && xmp_register_namespace(kIptcExtension, "Iptc4xmpExt", nullptr) &&
-                             xmp_register_namespace(kRegions, "mwg-rs", nullptr);
-  if (!kReady) throw SystemError("Exempi, which reads XMP, could not start.");
+  StartExempi();
   Metadata metadata;
   // Exempi folds a file's IPTC and EXIF into its XMP.
   if (const auto file = Own(xmp_files_open_new(photo.c_str(), XMP_OPEN_READ), xmp_files_free)) {
@@ -70,15 +49,7 @@ Metadata ReadMetadata(const Path& photo) {
   }
   ReasonForFailure(
       [&] { CollectLegacyIptc(ReadIptc(photo), metadata); });  // Describing says why a photo cannot be read.
-  for (const char* const extension : {".xmp", ".XMP"}) {
-    for (const Path& sidecar : {Path(photo).replace_extension(extension), Path(photo) += extension}) {
-      if (!std::filesystem::is_regular_file(sidecar)) continue;
-      const std::string bytes = InputFile(sidecar).All();
-      const auto packet = Own(xmp_new(bytes.data(), bytes.size()), xmp_free);
-      if (!packet) throw InputError("{}: is not valid XMP. Write it again, or remove it.", sidecar.string());
-      Collect(packet.get(), metadata);
-    }
-  }
+  for (const Path& sidecar : FindSidecars(photo)) Collect(ReadSidecar(sidecar).get(), metadata);
   return metadata;
 }
 

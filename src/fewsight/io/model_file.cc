@@ -8,6 +8,7 @@
 
 #include "fewsight/base/error.h"
 #include "fewsight/io/array_file.h"
+#include "fewsight/io/json.h"
 #include "fewsight/io/text.h"
 
 namespace fewsight {
@@ -17,42 +18,42 @@ constexpr const char* kManifest = "manifest.json";
 
 using Archive = std::unique_ptr<zip_t, void (*)(zip_t*)>;
 
-Error Damaged(const Path& path, std::string_view what) {
-  return InputError("{}: the model is cut or damaged ({}). Copy it again, or learn it again.", path.string(),
+Error Damaged(const InputFile& source, std::string_view what) {
+  return InputError("{}: the model is cut or damaged ({}). Copy it again, or learn it again.", source.name(),
                     what);
 }
 
-std::string ReadEntry(zip_t* archive, const zip_stat_t& entry, const Path& path) {
+std::string ReadEntry(zip_t* archive, const zip_stat_t& entry, const InputFile& source) {
   constexpr std::uint64_t kBestRatio = 1032;  // Of deflate.
-  if (entry.size / kBestRatio > std::filesystem::file_size(path))
-    throw Damaged(path, "an entry claims a false size");
-  RequireMemory(3.0 * static_cast<double>(entry.size), path.string() + ", unpacked,");
+  if (entry.size / kBestRatio > static_cast<std::uint64_t>(source.size()))
+    throw Damaged(source, "an entry claims a false size");
+  RequireMemory(3.0 * static_cast<double>(entry.size), source.name() + ", unpacked,");
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive, entry.index, 0),
                                                                zip_fclose);
   std::string bytes(entry.size, '\0');
   char beyond = 0;  // libzip compares the checksum when a read meets the end.
   if (!file || zip_fread(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes) ||
       zip_fread(file.get(), &beyond, 1) != 0) {
-    throw Damaged(path, Quote(entry.name) + " does not unpack");
+    throw Damaged(source, Quote(entry.name) + " does not unpack");
   }
   return bytes;
 }
 
-nlohmann::json ReadManifest(zip_t* archive, const Path& path) {
+nlohmann::json ReadManifest(zip_t* archive, const InputFile& source) {
   zip_stat_t entry;
   nlohmann::json manifest;
   if (zip_stat(archive, kManifest, 0, &entry) == 0) {
-    manifest = nlohmann::json::parse(ReadEntry(archive, entry, path), nullptr, /*allow_exceptions=*/false);
+    manifest = ParseJson(ReadEntry(archive, entry, source), source.name());
   }
   if (!manifest.is_object() || !manifest["format"].is_number_integer()) {
     throw InputError(
         "{}: is a zip file, but has no fewsight manifest. Give the model.fewsight that a job wrote.",
-        path.string());
+        source.name());
   }
   if (manifest["format"] > kModelFormat) {
     throw InputError(
         "{}: has model format {}, from a newer fewsight; this one reads up to format {}. Upgrade fewsight.",
-        path.string(), manifest["format"].dump(), kModelFormat);
+        source.name(), manifest["format"].dump(), kModelFormat);
   }
   return manifest;
 }
@@ -109,27 +110,32 @@ Path ModelPath(const Path& path) {
   return std::filesystem::is_directory(path) ? path / "model.fewsight" : path;
 }
 
-ModelFile ReadModelFile(const Path& path) {
-  const std::string head = InputFile(path).Head(40);
+ModelFile ReadModelFile(const InputFile& source) {
+  const std::string head = source.Head(40);
   if (!head.starts_with("PK")) {
     throw InputError("{}: is not a fewsight model; it {}. Give the model.fewsight that a job wrote.",
-                     path.string(), head.empty() ? "is empty" : "starts with " + Quote(head));
+                     source.name(), head.empty() ? "is empty" : "starts with " + Quote(head));
   }
-  const Archive archive(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
-  if (!archive) throw Damaged(path, "its zip directory is missing");
+  const std::string bytes = source.All();
+  zip_source_t* const memory = zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
+  const Archive archive(zip_open_from_source(memory, ZIP_RDONLY, nullptr), zip_discard);
+  if (!archive) {
+    zip_source_free(memory);
+    throw Damaged(source, "its zip directory is missing");
+  }
 
-  ModelFile model{.manifest = ReadManifest(archive.get(), path)};
+  ModelFile model{.manifest = ReadManifest(archive.get(), source)};
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
     zip_stat_t entry;
-    if (zip_stat_index(archive.get(), i, 0, &entry) != 0) throw Damaged(path, "an entry cannot be found");
+    if (zip_stat_index(archive.get(), i, 0, &entry) != 0) throw Damaged(source, "an entry cannot be found");
     const std::string_view name = entry.name;
     if (!name.ends_with(".npy")) continue;
-    Matrix array = ArrayFile(InputFile(fmt::format("{}, {}", path.string(), name),
-                                       ReadEntry(archive.get(), entry, path)),
+    Matrix array = ArrayFile(InputFile(fmt::format("{}, {}", source.name(), name),
+                                       ReadEntry(archive.get(), entry, source)),
                              /*may_be_empty=*/true)
                        .ReadMatrix();
     if (!std::ranges::all_of(array.values(), [](float value) { return std::isfinite(value); })) {
-      throw Damaged(path, Quote(name) + " holds NaN or infinity");
+      throw Damaged(source, Quote(name) + " holds NaN or infinity");
     }
     model.arrays.by_name.emplace(name.substr(0, name.size() - 4), std::move(array));
   }

@@ -23,7 +23,7 @@ std::string EncodeModelFile(const ModelFile& model);
 Path ModelPath(const Path& path);
 
 // Refuses other files, damaged ones and newer formats, saying what it found.
-ModelFile ReadModelFile(const Path& path);
+ModelFile ReadModelFile(const InputFile& source);
 
 // Returns what `load` does. If that throws, the error names the model.
 template <class Load>

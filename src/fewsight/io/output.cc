@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/parallel.h"
+#include "fewsight/io/json.h"
+#include "fewsight/io/text.h"
 
 namespace fewsight {
 namespace {
@@ -41,6 +42,7 @@ class Staging {
 
   void Commit() {
     for (const std::string& name : names_) fs::rename(Temporary(name), folder_ / name);
+    fsync(lock_.get());  // So that the new names outlast a power cut too.
   }
 
  private:
@@ -60,7 +62,8 @@ std::string Fingerprint(std::span<const std::string_view> pieces) {
 // The run.json in `folder`, or null if there is none of ours.
 nlohmann::json ReadRun(const Path& folder) {
   if (!fs::is_regular_file(folder / kRunFile)) return {};
-  auto run = nlohmann::json::parse(InputFile(folder / kRunFile).All(), nullptr, /*allow_exceptions=*/false);
+  nlohmann::json run;
+  ReasonForFailure([&] { run = ParseJson(InputFile(folder / kRunFile).All(), kRunFile); });
   return run.contains("fewsight") && run["files"].is_object() ? run : nlohmann::json();
 }
 
@@ -74,14 +77,23 @@ bool IsUntouched(const Path& path, const nlohmann::json& fingerprint, std::span<
 }
 
 void MoveAside(const Path& path, Progress& progress) {
-  for (int number = 1;; ++number) {
-    const Path aside =
-        Path(path).replace_extension(fmt::format(".kept-{}{}", number, path.extension().string()));
-    if (fs::exists(fs::symlink_status(aside))) continue;
-    fs::rename(path, aside);
-    return progress.Note(fmt::format("The earlier {} may hold your work, so it is kept as {}.",
-                                     path.filename().string(), aside.string()));
-  }
+  const Path aside = KeptPath(path);
+  fs::rename(path, aside);
+  progress.Note(fmt::format("The earlier {} may hold your work, so it is kept as {}.",
+                            path.filename().string(), aside.string()));
+}
+
+// JSON holds only UTF-8, and a path need not be that.
+nlohmann::json SavePath(const Path& path) {
+  const std::string bytes = fs::absolute(path).string();
+  return EscapeBytes(bytes) == bytes ? nlohmann::json(bytes)
+                                     : nlohmann::json(std::vector<std::uint8_t>(bytes.begin(), bytes.end()));
+}
+
+Path LoadPath(const nlohmann::json& saved) {
+  if (saved.is_string()) return saved.get<std::string>();
+  const std::vector<char> bytes = saved;
+  return std::string(bytes.begin(), bytes.end());
 }
 
 }  // namespace
@@ -106,8 +118,12 @@ void ReplaceFiles(const Path& folder, std::span<const OutputFile> files) {
   staging.Commit();
 }
 
-void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, nlohmann::json run,
-                    std::span<const Path> inputs, Progress& progress) {
+void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, const RunRecord& record,
+                    std::string_view version, Progress& progress) {
+  nlohmann::json run = {{"fewsight", version}, {"command", record.command}, {"options", record.options}};
+  std::vector<Path> inputs;
+  for (const auto& [role, path] : record.inputs)
+    run["inputs"][role].push_back(SavePath(inputs.emplace_back(path)));
   for (const OutputFile& file : files) run["files"][file.name] = Fingerprint(file.pieces);
   const std::string run_text = run.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
   files.push_back({kRunFile, {run_text}});
@@ -133,24 +149,30 @@ void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, nlohmann:
   staging.Commit();
 }
 
-std::string RecordedCommand(const Path& output) {
-  nlohmann::json run = ReadRun(output.parent_path());
-  return run["files"].contains(output.filename().string()) && run["command"].is_string() ? run["command"]
-                                                                                         : "";
+std::vector<Path> RunRecord::Inputs(const std::string& role) const {
+  std::vector<Path> paths;
+  for (auto [entry, end] = inputs.equal_range(role); entry != end; ++entry) paths.push_back(entry->second);
+  return paths;
 }
 
-std::string RecordedOption(const Path& output, const std::string& name) {
+RunRecord ReadRunRecord(const Path& output) try {
   nlohmann::json run = ReadRun(output.parent_path());
-  return run["files"].contains(output.filename().string()) && run["options"].contains(name)
-             ? run["options"][name]
-             : "";
+  if (!run["files"].contains(output.filename().string())) return {};
+  RunRecord record{.command = run["command"], .options = run["options"]};
+  for (const auto& [role, paths] : run["inputs"].items()) {
+    for (const nlohmann::json& path : paths) record.inputs.emplace(role, LoadPath(path));
+  }
+  return record;
+} catch (const nlohmann::json::exception&) {
+  throw InputError("{}: is damaged. Run the job again, or remove it.",
+                   (output.parent_path() / kRunFile).string());
 }
 
-std::vector<Path> RecordedInputs(const Path& output, const std::string& role) {
-  nlohmann::json run = ReadRun(output.parent_path());
-  if (!run["files"].contains(output.filename().string()) || !run["inputs"].contains(role)) return {};
-  const std::vector<std::string> paths = run["inputs"][role];
-  return {paths.begin(), paths.end()};
+Path KeptPath(const Path& path) {
+  for (int number = 1;; ++number) {
+    Path aside = Path(path).replace_extension(fmt::format(".kept-{}{}", number, path.extension().string()));
+    if (!fs::exists(fs::symlink_status(aside))) return aside;
+  }
 }
 
 }  // namespace fewsight

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "fewsight/base/error.h"
-#include "fewsight/detect/stored_detector.h"
+#include "fewsight/io/model_file.h"
 #include "fewsight/io/text.h"
 #include "fewsight/jobs/detect.h"
 #include "fewsight/jobs/tag.h"
@@ -77,30 +77,8 @@ Run ApplyClassifier(const Model& model, Collection collection, const Source& sou
   return run;
 }
 
-}  // namespace
-
-Run Apply(const ApplyOptions& options, Progress& progress) {
-  ModelFile file = ReadModelFile(ModelPath(options.model));
-  const std::optional<Detector> detector =
-      IsDetector(file) ? std::optional(LoadDetector(file, options.model)) : std::nullopt;
-  const Model model = detector ? Model{.recipe = detector->recipe} : LoadModel(file, options.model);
-  file = {};
-  for (const Path& network : options.networks) {
-    if (std::filesystem::exists(network)) {
-      RememberNetwork(network);
-    } else if (!model.recipe || model.recipe->name.find(network.string()) == std::string::npos) {
-      throw InputError(
-          "--features {}: there is no such file, and a model keeps the features that it was learnt on. To "
-          "change them, learn it again.",
-          network.string());
-    }
-  }
-  if (detector) {
-    Run run = ApplyDetector(*detector, options.input, options.min_confidence, progress);
-    run.inputs.emplace("model", ModelPath(options.model));
-    return run;
-  }
-  Collection collection = OpenCollection(options.input.path, progress);
+Run ApplyModel(const Model& model, const ApplyOptions& options, Progress& progress) {
+  Collection collection = options.input.Open(progress);
   const bool images = collection.has_images();
   if (images && !model.recipe) {
     throw InputError(
@@ -125,8 +103,32 @@ Run Apply(const ApplyOptions& options, Progress& progress) {
   Run run = tagger ? ApplyTagger(model, std::move(collection), source, options.bags, options.min_confidence,
                                  progress)
                    : apply(model, std::move(collection), source, least, progress);
-  run.inputs.emplace("model", ModelPath(options.model));
   run.options.try_emplace("min-confidence", fmt::to_string(least));
+  return run;
+}
+
+}  // namespace
+
+Run Apply(const ApplyOptions& options, Progress& progress) {
+  const std::shared_ptr<const AnyModel> model =
+      options.loaded != nullptr
+          ? options.loaded
+          : std::make_shared<const AnyModel>(LoadAnyModel(InputFile(ModelPath(options.model))));
+  for (const Path& network : options.networks) {
+    if (std::filesystem::exists(network)) {
+      RememberNetwork(network);
+    } else if (RecipeOf(*model) == nullptr ||
+               RecipeOf(*model)->name.find(network.string()) == std::string::npos) {
+      throw InputError(
+          "--features {}: there is no such file, and a model keeps the features that it was learnt on. To "
+          "change them, learn it again.",
+          network.string());
+    }
+  }
+  const auto* const detector = std::get_if<Detector>(model.get());
+  Run run = detector != nullptr ? ApplyDetector(*detector, options.input, options.min_confidence, progress)
+                                : ApplyModel(std::get<Model>(*model), options, progress);
+  if (options.loaded == nullptr) run.inputs.emplace("model", ModelPath(options.model));
   return run;
 }
 

@@ -1,12 +1,14 @@
 // fewsight apply
 #pragma once
 
+#include "fewsight/jobs/any_model.h"
 #include "fewsight/jobs/run.h"
 
 namespace fewsight {
 
 struct ApplyOptions {
   Path model;
+  std::shared_ptr<const AnyModel> loaded;  // If it is in memory. `model` then only names it.
   Source input;
   std::vector<Path> networks;  // Where the model's ONNX files or weights are now, if they have moved.
   Path bags;                   // id,bag, for a model of tags.

@@ -67,7 +67,7 @@ void RecordOptions(const ClassifyOptions& options, Run& run) {
 
 Run Classify(const ClassifyOptions& options, Progress& progress) {
   CheckOptions(options);
-  Collection collection = OpenCollection(options.input.path, progress);
+  Collection collection = options.input.Open(progress);
   const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
   if (options.signs.empty()) RequireTwoClasses(attached, {}, options.labels[0]);  // Before the slow part.
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "fewsight/detect/stored_detector.h"
 #include "fewsight/io/csv.h"
 #include "fewsight/io/text.h"
 #include "fewsight/jobs/lessons.h"
@@ -14,8 +13,7 @@ namespace {
 constexpr int kWholeFrames = 100'000;
 
 Items OpenPhotos(const Source& source, Progress& progress) {
-  Items items{.collection = OpenCollection(source.path, progress),
-              .cache = std::make_unique<Cache>(source.cache, progress)};
+  Items items = StartItems(source.Open(progress), source, progress);
   if (!items.collection.has_images())
     throw InputError("{}: is a matrix, and a detector needs images. Give it those.", source.path.string());
   if (!source.regions.empty() || !source.groups.empty())
@@ -83,7 +81,7 @@ std::vector<Scanned> ScanAll(const Detector& detector, Items& items, const Sourc
     if (reasons[item]) collection.skipped.push_back({collection.ids[item], *reasons[item]});
     std::ranges::move(by_item[item], std::back_inserter(all));
   }
-  if (all.empty())
+  if (all.empty() && !source.partial)
     throw InputError("{}: none of its images could be read. {}: {}.", collection.path.string(),
                      collection.skipped.back().id, collection.skipped.back().reason);
   return all;
@@ -135,6 +133,7 @@ Run ScanAndReport(std::string command, const Detector& detector, Items& items, c
 }
 
 Recipe ChooseRescorer(const DetectOptions& options, const Items& items, Progress& progress) {
+  if (options.features.ready != nullptr) return *options.features.ready;
   const ImageSurvey survey = SurveyImages(items.collection.images, *items.cache, progress);
   if (options.features.names.empty()) return {.name = "own", .deep_range = survey.deep_range};
   Recipe recipe = ChooseRecipe(survey, options.features, [] { return nullptr; }, progress);
@@ -153,7 +152,7 @@ Run Detect(const DetectOptions& options, Progress& progress) {
       ChooseRescorer(options, items, progress), options.seed};
   const auto [lesson, lesson_items] =
       PrepareLesson(options.boxes, items.collection, learning.recipe.deep_range, progress);
-  const auto [detector, held_out] = TrainDetector(lesson, learning, progress);
+  auto [detector, held_out] = TrainDetector(lesson, learning, progress);
   for (const ClassDetector& one : detector.classes) {
     if (one.templates.empty())
       progress.Note(fmt::format("{} will not be found: it has no box, or no background, to learn from.",
@@ -163,18 +162,23 @@ Run Detect(const DetectOptions& options, Progress& progress) {
     throw InputError(
         "{}: the boxes fill their photos, which leaves no background to learn from. Add photos without "
         "objects, each as a row with only its id.",
-        options.boxes.string());
+        options.boxes[0].string());
   progress.Note(fmt::format("Learnt {} classes from {} boxes on {} photos.", detector.classes.size(),
                             detector.boxes, detector.photos));
 
   const TrainingFindings training{lesson, lesson_items, held_out};
   Run run =
       ScanAndReport("detect", detector, items, options.input, options.min_confidence, &training, progress);
-  run.inputs.emplace("boxes", options.boxes);
+  for (const Path& boxes : options.boxes) run.inputs.emplace("boxes", boxes);
   run.options.insert({{"method", MethodName(options.method)},
                       {"features", detector.recipe.name},
                       {"seed", fmt::to_string(options.seed)}});
-  run.tables["model.fewsight"] = EncodeDetector(detector);
+  for (const auto& [name, used] : {std::pair("curvature", options.parts.curvature),
+                                   {"self-similarity", options.parts.self_similarity},
+                                   {"selection", options.parts.selection}}) {
+    if (!used) run.options["without"] += (run.Option("without").empty() ? "" : ",") + std::string(name);
+  }
+  run.detector = std::move(detector);
   return run;
 }
 

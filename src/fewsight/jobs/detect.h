@@ -10,8 +10,8 @@
 namespace fewsight {
 
 struct DetectOptions {
-  Source input;  // Of a video, one frame a second by default.
-  Path boxes;
+  Source input;             // Of a video, one frame a second by default.
+  std::vector<Path> boxes;  // Of each photo, the last that names it counts.
   FeatureOptions features;  // Nothing, or the network that rescores.
   Method method = Method::kDefault;
   PaperParts parts;

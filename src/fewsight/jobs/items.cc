@@ -15,9 +15,7 @@ namespace {
 // For images, describe(items) sets the recipe and returns the rows.
 template <class DescribeImages>
 Items Describe(Collection opened, const Source& source, const DescribeImages& describe, Progress& progress) {
-  Items items{.collection = std::move(opened),
-              .pieces = {.frame_rate = source.frame_rate},
-              .cache = std::make_unique<Cache>(source.cache, progress)};
+  Items items = StartItems(std::move(opened), source, progress);
   Collection& collection = items.collection;
   Descriptions& rows = items.rows;
   const std::vector<Index> groups =
@@ -39,7 +37,7 @@ Items Describe(Collection opened, const Source& source, const DescribeImages& de
     std::iota(rows.item_of_row.begin(), rows.item_of_row.end(), 0);
   }
   items.listed = std::ranges::lower_bound(rows.item_of_row, collection.size()) - rows.item_of_row.begin();
-  if (items.listed == 0 && std::ssize(rows.failures) >= collection.size()) {
+  if (!source.partial && items.listed == 0 && std::ssize(rows.failures) >= collection.size()) {
     const auto& [item, reason] = *rows.failures.begin();
     throw InputError("{}: none of its images could be read. {}: {}.", collection.path.string(),
                      items.IdOfItem(item), reason);
@@ -123,11 +121,34 @@ Subject Items::AsSubject(const std::string& method) const {
                   .rows = features().rows(),
                   .skipped = std::ssize(collection.skipped),
                   .name = [this](Index row) { return Name(row); }};
-  if (recipe)
+  if (recipe && pictured)
     subject.picture = [this](Index row, int side) {
       return AsDescriber().Picture(rows.item_of_row[row], where(row), side);
     };
   return subject;
+}
+
+Items StartItems(Collection collection, const Source& source, Progress& progress) {
+  return {.collection = std::move(collection),
+          .pieces = {.frame_rate = source.frame_rate},
+          .cache = std::make_unique<Cache>(source.cache, progress),
+          .pictured = !source.partial};
+}
+
+void ChooseFeatures(Items& items, const Source& source, FeatureOptions options, Progress& progress) {
+  items.recipe = options.ready != nullptr ? std::optional(*options.ready) : std::nullopt;
+  if (items.recipe) return;
+  const ImageSurvey survey = SurveyImages(items.collection.images, *items.cache, progress);
+  const auto histograms = [&] {
+    constexpr double kShare = 0.125;  // Of the words that topics use, because these rows are dense.
+    items.recipe = {.deep_range = survey.deep_range};
+    CountedWords words{VisualKinds()};
+    LearnLexicon(items.AsDescriber(), kShare, /*seed=*/0, words, progress);
+    return MakeWordHistograms(std::move(words.lexicon));
+  };
+  if (options.names.empty() && source.regions == "faces") options.names = {"faces"};
+  items.recipe = ChooseRecipe(survey, options, histograms, progress);
+  progress.Note(fmt::format("Features: {}, {} numbers an image.", items.recipe->name, items.recipe->size()));
 }
 
 Items DescribeCollection(Collection collection, const Source& source, const FeatureOptions& options,
@@ -135,19 +156,7 @@ Items DescribeCollection(Collection collection, const Source& source, const Feat
   RefuseFeaturesOfMatrix(collection, options);
   collection.MakeDense();
   const auto describe = [&](Items& items) {
-    const ImageSurvey survey = SurveyImages(items.collection.images, *items.cache, progress);
-    const auto histograms = [&] {
-      constexpr double kShare = 0.125;  // Of the words that topics use, because these rows are dense.
-      items.recipe = {.deep_range = survey.deep_range};
-      CountedWords words{VisualKinds()};
-      LearnLexicon(items.AsDescriber(), kShare, /*seed=*/0, words, progress);
-      return MakeWordHistograms(std::move(words.lexicon));
-    };
-    FeatureOptions chosen = options;
-    if (chosen.names.empty() && source.regions == "faces") chosen.names = {"faces"};
-    items.recipe = ChooseRecipe(survey, chosen, histograms, progress);
-    progress.Note(
-        fmt::format("Features: {}, {} numbers an image.", items.recipe->name, items.recipe->size()));
+    ChooseFeatures(items, source, options, progress);
     return items.AsDescriber().DescribeAll(progress);
   };
   return RequireRows(Describe(std::move(collection), source, describe, progress));

@@ -1,6 +1,7 @@
 // From INPUT to a matrix with a row for each item, crop or shot that could be read.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,6 +22,10 @@ struct Source {
   Path groups;                       // id,group: rows that share one answer.
   std::optional<double> frame_rate;  // A row for this many frames a second, instead of each shot.
   CacheOptions cache;
+  std::function<Collection()> held;  // Gives items that are in memory. `path` then only names them.
+  bool partial = false;  // A part of a larger job: its report has no pictures, and it may all be unreadable.
+
+  Collection Open(Progress& progress) const { return held ? held() : OpenCollection(path, progress); }
 };
 
 struct Items {
@@ -31,6 +36,7 @@ struct Items {
   Descriptions rows;
   CountedWords words;  // For topics.
   Index listed = 0;    // The first rows are INPUT's; the others are examples from elsewhere.
+  bool pictured = true;
 
   const Matrix& features() const { return rows.values; }
   std::string IdOfItem(Index item) const;
@@ -47,6 +53,12 @@ struct Items {
   Describer AsDescriber() const { return {collection.images, *recipe, pieces, *cache}; }
   Subject AsSubject(const std::string& method) const;
 };
+
+// With no rows yet.
+Items StartItems(Collection collection, const Source& source, Progress& progress);
+
+// Sets the recipe of images, and says which it is.
+void ChooseFeatures(Items& items, const Source& source, FeatureOptions options, Progress& progress);
 
 // The first form chooses the features, and says which. The second takes a model's, which a matrix does not
 // need.

@@ -1,7 +1,6 @@
 #include "fewsight/jobs/lessons.h"
 
 #include <cmath>
-#include <set>
 
 #include "fewsight/base/parallel.h"
 #include "fewsight/detect/train.h"
@@ -11,23 +10,38 @@
 
 namespace fewsight {
 
-ReadLesson PrepareLesson(const Path& boxes, Collection& collection, std::optional<DeepRange> deep_range,
-                         Progress& progress) {
-  constexpr Index kMostClasses = 200;
-  Boxes read = ReadBoxes(boxes);
-  std::vector<std::string*> names;
-  for (Annotation& annotation : read.annotations) names.push_back(&annotation.label);
-  UnifySpellings(names, progress);
-  const PlacedAnnotations placed = PlaceAnnotations(read, boxes, collection, progress);
-  std::set<Index> named;
+std::map<Index, std::vector<Annotation>> ReadBoxedPhotos(std::span<const Path> files, Collection& collection,
+                                                         Progress& progress) {
   const IdIndex index(collection.ids, collection.path, collection.numbered);
-  for (const std::string& id : read.named) {
-    if (!index.Matches(id).empty()) named.insert(index.Find(id, boxes.string()));
+  std::map<Index, std::vector<Annotation>> photos;
+  for (const Path& file : files) {
+    const Boxes read = ReadBoxes(file, /*may_be_empty=*/files.size() > 1);
+    const PlacedAnnotations placed = PlaceAnnotations(read, file, collection, progress);
+    for (const std::string& id : read.named) {
+      if (index.Matches(id).empty()) continue;
+      const Index item = index.Find(id, file.string());
+      photos[item].clear();
+      for (const auto& [annotation, region] : placed.of_item[item])
+        photos[item].emplace_back(*annotation).box = region.pixels;
+    }
   }
+  std::vector<std::string*> names;
+  for (auto& [item, annotations] : photos) {
+    for (Annotation& annotation : annotations) names.push_back(&annotation.label);
+  }
+  UnifySpellings(names, progress);
+  return photos;
+}
 
+ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
+                         std::optional<DeepRange> deep_range, Progress& progress) {
+  constexpr Index kMostClasses = 200;
+  const Path& boxes = files.front();
+  const std::map<Index, std::vector<Annotation>> named = ReadBoxedPhotos(files, collection, progress);
   ReadLesson out;
   std::vector<std::string>& classes = out.lesson.classes;
-  std::vector<Index> items(named.begin(), named.end());
+  std::vector<Index> items;
+  for (const auto& [item, annotations] : named) items.push_back(item);
   std::vector<ImageShape> shapes(items.size());
   progress.Begin("Checking the photos", std::ssize(items));
   ParallelEach(std::ssize(items), [&](Index i) {  // The scan says why a photo cannot be read.
@@ -43,18 +57,18 @@ ReadLesson PrepareLesson(const Path& boxes, Collection& collection, std::optiona
     if (shapes[i].area() == 0) continue;
     out.items.push_back(items[i]);
     BoxedPhoto& photo = out.lesson.photos.emplace_back(shapes[i]);
-    for (const auto& [annotation, region] : placed.of_item[items[i]]) {
-      if (annotation->rejected) continue;
-      const bool tiny = std::sqrt(region.pixels.area()) < kSmallestObject;
-      if (tiny && !annotation->difficult && !annotation->crowd)
+    for (const Annotation& annotation : named.at(items[i])) {
+      if (annotation.rejected) continue;
+      const bool tiny = std::sqrt(annotation.box.area()) < kSmallestObject;
+      if (tiny && !annotation.difficult && !annotation.crowd)
         collection.skipped.push_back(
             {collection.ids[items[i]],
              fmt::format("a box ({}) is under {} pixels a side, too small to learn from",
-                         EscapeBytes(annotation->place), kSmallestObject)});
-      TrueBox object{region.pixels, -1, annotation->difficult || annotation->guessed || tiny,
-                     annotation->crowd};
-      if (object.counts() || !annotation->label.empty()) {
-        const std::string name = annotation->label.empty() ? kNoClass : annotation->label;
+                         EscapeBytes(annotation.place), kSmallestObject)});
+      TrueBox object{annotation.box, -1, annotation.difficult || annotation.guessed || tiny,
+                     annotation.crowd};
+      if (object.counts() || !annotation.label.empty()) {
+        const std::string name = annotation.label.empty() ? kNoClass : annotation.label;
         object.label = static_cast<int>(std::ranges::find(classes, name) - classes.begin());
         if (object.label == std::ssize(classes)) classes.push_back(name);
       }

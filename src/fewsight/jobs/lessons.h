@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fewsight/detect/lesson.h"
+#include "fewsight/io/boxes.h"
 #include "fewsight/io/collection.h"
 
 namespace fewsight {
@@ -16,7 +17,11 @@ struct ReadLesson {
 
 // Only the photos that BOXES names. A box that cannot be used is added to the collection's skipped list, and
 // its place is not taken for background.
-ReadLesson PrepareLesson(const Path& boxes, Collection& collection, std::optional<DeepRange> deep_range,
-                         Progress& progress);
+ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
+                         std::optional<DeepRange> deep_range, Progress& progress);
+
+// For each photo that the files name, the boxes of the last that does, in the photo's pixels.
+std::map<Index, std::vector<Annotation>> ReadBoxedPhotos(std::span<const Path> files, Collection& collection,
+                                                         Progress& progress);
 
 }  // namespace fewsight

@@ -62,7 +62,7 @@ PlacedAnnotations PlaceAnnotations(const Boxes& read, const Path& boxes, Collect
     (index.Matches(annotation.id).empty() ? elsewhere : of_item[index.Find(annotation.id, annotation.place)])
         .push_back(&annotation);
   }
-  if (elsewhere.size() == annotations.size())
+  if (!elsewhere.empty() && elsewhere.size() == annotations.size())
     index.Find(elsewhere[0]->id, elsewhere[0]->place);  // Throws, with the nearest id.
   if (!elsewhere.empty()) {
     progress.Note(fmt::format("{} boxes are on images that are not in INPUT, such as {}.", elsewhere.size(),

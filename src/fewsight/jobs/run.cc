@@ -1,8 +1,6 @@
 #include "fewsight/jobs/run.h"
 
-#include <nlohmann/json.hpp>
-
-#include "fewsight/io/output.h"
+#include "fewsight/detect/stored_detector.h"
 #include "fewsight/io/results.h"
 #include "fewsight/jobs/regions.h"
 
@@ -11,8 +9,9 @@ namespace fewsight {
 std::string_view Version() { return FEWSIGHT_VERSION; }
 
 Run StartRun(std::string command, const Source& source, const Items& items) {
-  Run run{
-      .command = std::move(command), .inputs = {{"input", source.path}}, .skipped = items.collection.skipped};
+  Run run{{std::move(command)}};
+  run.skipped = items.collection.skipped;
+  if (!source.held || std::filesystem::exists(source.path)) run.inputs.emplace("input", source.path);
   if (AreFound(source.regions)) {
     run.options["regions"] = source.regions;
   } else if (!source.regions.empty()) {
@@ -39,19 +38,15 @@ void SaveRun(const Run& run, const Path& folder, Progress& progress) {
   progress.Begin("Writing", 0);
   const std::string results = FormatAnswers(run.results);
   const std::string skipped = FormatSkipped(run.skipped);
-  const std::string model = run.model ? EncodeModel(*run.model) : "";
-  std::vector<OutputFile> files = {{"results.csv", {results}}, {"report.html", {run.report}}};
+  const std::string model = run.model      ? EncodeModel(*run.model)
+                            : run.detector ? EncodeDetector(*run.detector)
+                                           : "";
+  std::vector<OutputFile> files = {{"results.csv", {results}}};
+  if (!run.report.empty()) files.push_back({"report.html", {run.report}});
   if (!run.skipped.empty()) files.push_back({"skipped.csv", {skipped}});
-  if (run.model) files.push_back({"model.fewsight", {model}});
+  if (!model.empty()) files.push_back({"model.fewsight", {model}});
   for (const auto& [name, table] : run.tables) files.push_back({name, {table}});
-
-  nlohmann::json record = {{"fewsight", Version()}, {"command", run.command}, {"options", run.options}};
-  std::vector<Path> inputs;
-  for (const auto& [role, path] : run.inputs) {
-    record["inputs"][role].push_back(std::filesystem::absolute(path).string());
-    inputs.push_back(path);
-  }
-  WriteRunFolder(folder, std::move(files), std::move(record), inputs, progress);
+  WriteRunFolder(folder, std::move(files), run, Version(), progress);
 }
 
 std::vector<Answer> ListRows(const Items& items,

@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "fewsight/base/records.h"
+#include "fewsight/detect/detector.h"
 #include "fewsight/features/model.h"
 #include "fewsight/io/labels.h"
+#include "fewsight/io/output.h"
 #include "fewsight/jobs/items.h"
 
 namespace fewsight {
@@ -20,14 +22,11 @@ std::string_view Version();
 enum class Method { kDefault, kPaper };
 inline const char* MethodName(Method method) { return method == Method::kPaper ? "paper" : "default"; }
 
-struct Run {
-  std::string command;
-  std::multimap<std::string, Path> inputs;     // By role: "input", "labels", "model" and so on.
-  std::map<std::string, std::string> options;  // As on the command line, without the dashes.
-
+struct Run : RunRecord {
   std::vector<Answer> results;
   std::vector<Skipped> skipped;
   std::optional<Model> model;
+  std::optional<Detector> detector;  // In its place.
   std::string report;
   std::map<std::string, std::string> tables;  // Further files, by name.
 };
@@ -38,7 +37,7 @@ Run StartRun(std::string command, const Source& source, const Items& items);
 std::string FoundRegions(const Source& source);
 void RecordLabels(Run& run, std::span<const Path> paths, const AttachedLabels& attached);
 
-// Writes results.csv, report.html, run.json and whichever of the others there are.
+// Writes results.csv, run.json and whichever of the others there are.
 void SaveRun(const Run& run, const Path& folder, Progress& progress);
 
 // The answers that add(row, answers) appends for each of INPUT's rows, with their ids and places filled in,

@@ -77,7 +77,7 @@ void KeepFirstTopics(std::vector<Answer>& answers) {
 // Without a record of their run, they are unless the truth has mostly the very same boxes, as that of crops
 // has.
 bool AreDetections(std::span<const Answer> answers, const Path& table, const Path& truth) {
-  if (!RecordedCommand(table).empty()) return RecordedOption(table, "kind") == "detector";
+  if (!ReadRunRecord(table).command.empty()) return ReadRunRecord(table).Option("kind") == "detector";
   Boxes boxes;
   if (ReasonForFailure([&] { boxes = ReadBoxes(truth); })) return false;
   std::set<std::array<Index, 4>> known;
@@ -122,10 +122,11 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
   if (AreDetections(answers, table, truth)) return {.detection = ScoreBoxes(answers, table, truth, progress)};
   Scores scores;
   const bool topics =
-      RecordedCommand(table) == "topics" || std::ranges::any_of(answers, IsTopicName, &Answer::guess);
+      ReadRunRecord(table).command == "topics" || std::ranges::any_of(answers, IsTopicName, &Answer::guess);
   if (topics) KeepFirstTopics(answers);
-  const std::map<Index, std::string> labels = MatchTruth(
-      answers, table, truth, /*with_empty=*/topics || RecordedCommand(table) == "tag", scores, progress);
+  const std::map<Index, std::string> labels =
+      MatchTruth(answers, table, truth, /*with_empty=*/topics || ReadRunRecord(table).command == "tag",
+                 scores, progress);
   scores.unknown = std::ssize(answers) - std::ssize(labels);
   if (topics && !labels.empty()) {
     scores.all.total = std::ssize(labels);

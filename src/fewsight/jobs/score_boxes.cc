@@ -69,7 +69,7 @@ std::vector<ClassPrecision> ScoreBoxes(std::span<const Answer> answers, const Pa
     throw InputError("{}: names none of the photos in {}, whose ids are like {}.", truth.string(),
                      results.string(), Quote(ids[0]));
 
-  const std::vector<Path> inputs = RecordedInputs(results, "input");
+  const std::vector<Path> inputs = ReadRunRecord(results).Inputs("input");
   std::vector<ClassPrecision> classes;
   Index elsewhere = 0;
   for (const Annotation& annotation : read.annotations) {

@@ -9,13 +9,10 @@
 namespace fewsight {
 
 Run Select(const SelectJobOptions& options, Progress& progress) {
-  Collection collection = OpenCollection(options.input.path, progress);
+  Collection collection = options.input.Open(progress);
   const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
   RequireTwoClasses(attached, {}, options.labels.at(0));
-  const bool stays_sparse =
-      collection.is_sparse() &&
-      (!options.selection.intersection ||
-       std::ranges::none_of(collection.sparse.values, [](float value) { return value < 0; }));
+  const bool stays_sparse = collection.is_sparse() && MayStaySparse(collection.sparse, options.selection);
   Items items = stays_sparse
                     ? DescribeWithWords(std::move(collection), options.input, options.features,
                                         /*paper=*/false, 0, progress)

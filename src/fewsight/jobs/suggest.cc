@@ -31,7 +31,7 @@ std::vector<Index> ChooseUseful(const Items& items, const Supervision& supervisi
 }  // namespace
 
 Run Suggest(const SuggestOptions& options, Progress& progress) {
-  Collection collection = OpenCollection(options.input.path, progress);
+  Collection collection = options.input.Open(progress);
   const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
   const Items items = DescribeCollection(std::move(collection), options.input, options.features, progress);
   const Supervision supervision = NumberClasses(items, attached.labels, {}, progress);

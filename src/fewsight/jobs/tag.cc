@@ -5,8 +5,7 @@
 #include "fewsight/io/ranked_tags.h"
 #include "fewsight/io/text.h"
 #include "fewsight/jobs/bagging.h"
-#include "fewsight/learn/bags/mimlca.h"
-#include "fewsight/learn/bags/tags.h"
+#include "fewsight/learn/bags/fit.h"
 #include "fewsight/report/tags.h"
 
 namespace fewsight {
@@ -28,25 +27,6 @@ bool ChooseRegions(const Collection& collection, TagJobOptions& options) {
       name.insert(0, "faces:");
   }
   return options.input.regions == "faces" || std::ranges::any_of(names, NamesFaces);
-}
-
-void CheckOptions(const TagJobOptions& options) {
-  const bool paper = options.method == Method::kPaper;
-  if (options.alpha && !paper)
-    throw InputError("--alpha belongs to the published method. Add --method paper.");
-  if (options.kernel == (paper ? Kernel::kMatern : Kernel::kChiSquare))
-    throw InputError("--kernel takes linear or matern, and with --method paper linear or chi2.");
-}
-
-Tagged Learn(const Items& items, const Bags& bags, const TagJobOptions& options, Progress& progress) {
-  const Matrix& features = items.features();
-  if (options.method == Method::kDefault)
-    return LearnTags(features, bags, {options.kernel, options.seed}, progress);
-  if (options.kernel == Kernel::kChiSquare &&
-      std::ranges::any_of(features.values(), [](float value) { return value < 0; }))
-    throw InputError("--kernel chi2 is for histograms, and some features are negative. Leave it out.");
-  return FitMimlca(features, bags, {options.kernel.value_or(Kernel::kLinear), options.alpha, options.seed},
-                   progress);
 }
 
 void Withhold(std::span<const Bag> bags, float min_confidence, Predictions& answers) {
@@ -115,8 +95,9 @@ void RecordOptions(const TagJobOptions& options, Run& run) {
 
 Run Tag(const TagJobOptions& given, Progress& progress) {
   TagJobOptions options = given;
-  CheckOptions(options);
-  Collection collection = OpenCollection(options.input.path, progress);
+  const TaggerOptions learning{options.method == Method::kPaper, options.kernel, options.alpha, options.seed};
+  learning.Check();
+  Collection collection = options.input.Open(progress);
   const bool faces = ChooseRegions(collection, options);
   const Bagging bagging = ReadBagging(options.bags, collection);
   TagsByBag tags = AttachTags(options.tags, options.names, bagging, collection, progress);
@@ -125,7 +106,7 @@ Run Tag(const TagJobOptions& given, Progress& progress) {
   progress.Note(fmt::format("Tags: {} different ones, for {} {}.", training.tags.size(), items.listed,
                             faces ? "faces" : "regions"));
 
-  Tagged tagged = Learn(items, training.bags, options, progress);
+  Tagged tagged = FitTagger(items.features(), training.bags, learning, progress);
   for (const int tag : tagged.faceless)
     progress.Note(
         fmt::format("{} goes to no face, because its photos have none in common. If it is a person, label "
@@ -138,6 +119,7 @@ Run Tag(const TagJobOptions& given, Progress& progress) {
 
   Run run = StartRun("tag", options.input, items);
   RecordOptions(options, run);
+  if (faces) run.options.try_emplace("features", "faces");  // Of a matrix.
   run.results = ListTags(items, training.tags, answers, training.bags.given);
   TagFindings findings = DescribeFindings(items, training.tags, answers, faces);
   findings.unused = FindUnused(training, bagging, answers);

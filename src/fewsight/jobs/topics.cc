@@ -113,7 +113,7 @@ std::vector<Spot> FindSpots(const Items& items, const TopicScorer& scorer, Index
 
 std::string Report(const Items& items, const std::string& method, TopicFindings findings,
                    Progress& progress) {
-  if (!items.words.lexicon.empty())
+  if (!items.words.lexicon.empty() && items.pictured)
     findings.spots = [&](Index row, Index topic) { return FindSpots(items, findings.scorer, row, topic); };
   return RenderTopicReport(items.AsSubject(method), findings, progress);
 }
@@ -161,7 +161,7 @@ void NoteOutcome(const Topics& topics, const TopicsOptions& options, Progress& p
 
 Run DiscoverTopics(const TopicsOptions& options, Progress& progress) {
   const bool paper = options.method == Method::kPaper;
-  Collection collection = OpenCollection(options.input.path, progress);
+  Collection collection = options.input.Open(progress);
   CheckOptions(options, collection);
   std::vector<std::string> words =
       options.vocabulary.empty() ? collection.columns : ReadVocabulary(options.vocabulary, collection);

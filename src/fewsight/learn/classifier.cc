@@ -8,6 +8,12 @@
 namespace fewsight {
 namespace {
 
+float ConfidenceOf(const TopTwo& top, std::span<const Logistic> curves) {
+  // Features far outside what was learnt from can overflow.
+  return std::max(1 / static_cast<float>(curves.size()),
+                  std::isfinite(top.margin) ? curves[top.best](top.margin) : 0);
+}
+
 // score(begin, end) gives the scores of some rows.
 template <class Score>
 Predictions PredictInBlocks(Index rows, Index block, std::span<const Logistic> confidence, const Score& score,
@@ -19,9 +25,7 @@ Predictions PredictInBlocks(Index rows, Index block, std::span<const Logistic> c
     for (Index i = begin; i < end; ++i) {
       const TopTwo top = FindTopTwo(scores.row(i - begin));
       predictions.classes[i] = top.best;
-      // Features far outside what was learnt from can overflow.
-      predictions.confidence[i] = std::max(1 / static_cast<float>(scores.cols()),
-                                           std::isfinite(top.margin) ? confidence[top.best](top.margin) : 0);
+      predictions.confidence[i] = ConfidenceOf(top, confidence);
     }
     progress.Advance(end - begin);
   });
@@ -62,6 +66,32 @@ Predictions Classifier::Predict(const AnyMatrix& rows, Progress& progress) const
     return Scores(ToDense(block));
   };
   return PredictInBlocks(rows.rows(), RowsPerBlock(rows.cols() / 8), confidence, score, progress);
+}
+
+Matrix Classifier::Probabilities(MatrixView rows) const {
+  Matrix out = Matrix::Uninitialised(rows.rows(), std::ssize(confidence));
+  const auto others = static_cast<float>(out.cols() - 1);
+  ParallelFor(rows.rows(), 512, [&](Index begin, Index end) {
+    const Matrix scores = Scores(rows.Rows(begin, end));
+    for (Index i = begin; i < end; ++i) {
+      const std::span row = out.row(i);
+      const std::span own = scores.row(i - begin);
+      const TopTwo top = FindTopTwo(own);
+      const float sure = std::max(ConfidenceOf(top, confidence), 1.001F / (others + 1));
+      for (Index c = 0; c < out.cols(); ++c)
+        row[c] = c == top.best ? 0
+                 : std::isfinite(top.margin)
+                     ? std::exp(std::max(confidence[top.best].slope, 1.0F) * (own[c] - own[top.second]))
+                     : 1;
+      // They are evened out as far as it takes to keep the second below the answer.
+      const float even = (1 - sure) / others;
+      const float second = (1 - sure) / Sum(row);
+      const float kept = second > 0.9999F * sure ? (0.9999F * sure - even) / (second - even) : 1;
+      for (float& value : row) value = std::lerp(even, value * second, kept);
+      row[top.best] = sure;
+    }
+  });
+  return out;
 }
 
 bool Classifier::Needs(Index feature) const {

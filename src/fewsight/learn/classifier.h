@@ -40,6 +40,8 @@ struct Classifier {
   Matrix Scores(MatrixView rows) const;  // rows x classes.
   Predictions Predict(MatrixView rows, Progress& progress) const;
   Predictions Predict(const AnyMatrix& rows, Progress& progress) const;
+  // rows x classes. The answer has its confidence, and the others share the rest by their scores.
+  Matrix Probabilities(MatrixView rows) const;
   bool Needs(Index feature) const;
 };
 

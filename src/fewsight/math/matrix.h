@@ -66,6 +66,15 @@ class BasicMatrix {
     return matrix;
   }
 
+  // See BorrowBuffer.
+  static BasicMatrix Borrow(const T* values, Index rows, Index cols) {
+    BasicMatrix matrix;
+    matrix.buffer_ = BorrowBuffer(values);
+    matrix.rows_ = rows;
+    matrix.cols_ = cols;
+    return matrix;
+  }
+
   BasicMatrix(const BasicMatrix& other) : BasicMatrix(other.view()) {}
   BasicMatrix(BasicMatrix&& other) noexcept { *this = std::move(other); }
   BasicMatrix& operator=(const BasicMatrix& other) {

@@ -1,11 +1,3 @@
 fewsight_layer(report USES detect)
-
-# The page's files become one header.
-foreach(name report.html report.css shared.js classes.js topics.js tags.js selection.js detections.js render.js)
-  file(READ page/${name} text)
-  string(REGEX REPLACE ".*\\." "" kind ${name})
-  string(APPEND report_${kind} "${text}")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${name})
-endforeach()
-configure_file(page/embedded.h.in generated/embedded_page.h @ONLY)
-target_include_directories(fewsight_report PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+fewsight_embed(report Report page/report.html page/theme.css page/report.css page/dom.js page/shared.js page/classes.js
+  page/topics.js page/tags.js page/selection.js page/detections.js page/render.js)

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "embedded_page.h"
+#include "embedded_report.h"
 #include "fewsight/base/error.h"
 #include "fewsight/base/parallel.h"
 #include "fewsight/io/image_file.h"

@@ -1,6 +1,7 @@
 #include "fewsight/features/network/network.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <vector>
 
@@ -13,15 +14,23 @@
 namespace fewsight {
 namespace {
 
+// Of the program or the shared library that holds this code.
+Path OwnFolder() {
+  Dl_info info;
+  link_map* holder = nullptr;
+  dladdr1(reinterpret_cast<void*>(&OwnFolder), &info, reinterpret_cast<void**>(&holder), RTLD_DL_LINKMAP);
+  return std::filesystem::canonical(holder->l_name[0] != 0 ? holder->l_name : "/proc/self/exe").parent_path();
+}
+
 const FewsightModule& Module() {
   static const FewsightModule* const module = [] {
-    const Path path =
-        std::filesystem::read_symlink("/proc/self/exe").replace_filename("libfewsight_openvino.so");
+    const Path beside = OwnFolder() / "libfewsight_openvino.so";
+    const Path path = std::filesystem::exists(beside) ? beside : OwnFolder() / "../lib" / beside.filename();
     void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* const entry = library == nullptr ? nullptr : dlsym(library, "fewsight_module");
     if (entry == nullptr) {
       throw SystemError(
-          "The runtime for networks could not be loaded: {}. Install it with ./run build, or use --features "
+          "The runtime for networks could not be loaded: {}. Install fewsight again, or use --features "
           "builtin.",
           dlerror());
     }

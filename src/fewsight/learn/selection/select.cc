@@ -8,6 +8,7 @@ namespace fewsight {
 namespace {
 
 constexpr int kFolds = 5;
+constexpr float kConfirmed = 0.5F;
 constexpr Index kMostCheckedRows = 5000;  // The curve of a larger table is that of a sample.
 
 struct Ranking {
@@ -53,8 +54,8 @@ class Problem {
       }
     }
     for (Index j = 0; j < features; ++j) {
-      if (theta[j] < 0.5F) ranking.importance[j] = -1 / (1 + ranking.importance[j]);
-      ranking.confirmed += theta[j] >= 0.5F ? 1 : 0;
+      if (theta[j] < kConfirmed) ranking.importance[j] = -1 / (1 + ranking.importance[j]);
+      ranking.confirmed += theta[j] >= kConfirmed ? 1 : 0;
     }
     return ranking;
   }

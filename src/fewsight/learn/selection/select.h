@@ -30,8 +30,12 @@ struct Selection {
   Tally right;                    // With the number that was asked for, or by default.
 };
 
-// One SVM for each class against the rest, or one for two classes. Sparse data must not be negative for the
-// intersection kernel.
+// For the intersection kernel it must not be negative.
+inline bool MayStaySparse(const SparseMatrix& data, const SelectOptions& options) {
+  return !options.intersection || std::ranges::none_of(data.values, [](float value) { return value < 0; });
+}
+
+// One SVM for each class against the rest, or one for two classes.
 Selection SelectFeatures(const AnyMatrix& data, const Examples& examples, const SelectOptions& options,
                          Progress& progress);
 

@@ -65,6 +65,18 @@ float TopicScorer::Interference(std::span<const RowProbe> probes, Index topic) c
   return FromSum(sum, topic);
 }
 
+Matrix TopicScorer::Interferences(std::span<const Channel> rows) const {
+  Matrix out(rows[0].rows(), topics());
+  ParallelFor(out.rows(), 256, [&](Index begin, Index end) {
+    std::vector<RowProbe> probes(rows.begin(), rows.end());
+    for (Index i = begin; i < end; ++i) {
+      for (RowProbe& probe : probes) probe.MoveTo(i);
+      for (Index topic = 0; topic < topics(); ++topic) out(i, topic) = Interference(probes, topic);
+    }
+  });
+  return out;
+}
+
 void TopicScorer::Decide(std::span<const RowProbe> probes, std::vector<Membership>& found,
                          bool keep_first) const {
   std::stable_sort(found.begin() + (keep_first ? 1 : 0), found.end(),

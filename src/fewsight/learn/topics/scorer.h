@@ -56,6 +56,8 @@ struct TopicScorer {
   float FromSum(float sum, Index topic) const { return (paper ? std::abs(sum) : sum) + offset[topic]; }
   float Interference(std::span<const RowProbe> probes, Index topic) const;
 
+  Matrix Interferences(std::span<const Channel> rows) const;  // items x topics.
+
   // Of the topics that `found` lists for an item, keeps those that it shows. A topic after the first must not
   // be explained by the earlier ones. With `keep_first`, the first is taken as given.
   void Decide(std::span<const RowProbe> probes, std::vector<Membership>& found, bool keep_first) const;

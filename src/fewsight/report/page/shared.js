@@ -1,20 +1,8 @@
-// What the reports of all jobs share. The user's text reaches the page only as text nodes and attribute values.
-"use strict";
+// What the reports of all jobs share.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const PALETTE = ["#3b7dc4", "#ee8a2e", "#3fa35b", "#d8454f", "#8f67bf", "#96624f", "#e073bb", "#76808a", "#b3ad1f", "#1fb2c2"];
-const colour = (c) => PALETTE[c] ?? `hsl(${(c * 137.5) % 360} 55% ${40 + (c % 3) * 10}%)`;
 const themed = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
-const count = (n) => n.toLocaleString("en");
-const percent = (share) => `${Math.floor(100 * share + 1e-6)}%`;
 const sheet = new Image();
-
-function el(tag, attributes, ...children) {
-  const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.flat().filter(Boolean));
-  return node;
-}
 
 function canvas(width, height, attributes, draw) {
   const node = el("canvas", { width, height, ...attributes });

@@ -1,0 +1,109 @@
+#include "bindings.h"
+#include "fewsight/jobs/run.h"
+
+namespace fewsight::python {
+namespace {
+
+// id, label, confidence, guess, box and seconds.
+using Row = std::tuple<std::string, std::string, std::optional<float>, std::string,
+                       std::optional<std::tuple<double, double, double, double>>, std::optional<double>>;
+using Reasons = std::vector<std::pair<std::string, std::string>>;
+
+nb::list RowsOf(const Run& run) {
+  nb::list rows;
+  for (const auto& [id, label, confidence, guess, where] : run.results) {
+    const std::optional<Box>& box = where.box;
+    rows.append(Row(id, label, confidence, guess,
+                    box ? std::optional(std::tuple(box->x, box->y, box->width, box->height)) : std::nullopt,
+                    where.seconds));
+  }
+  return rows;
+}
+
+Reasons ReasonsOf(const Run& run) {
+  Reasons reasons;
+  for (const auto& [id, reason] : run.skipped) reasons.emplace_back(id, reason);
+  return reasons;
+}
+
+using State =
+    std::tuple<std::string, std::vector<std::pair<std::string, Path>>, std::map<std::string, std::string>,
+               std::vector<Row>, Reasons, std::map<std::string, std::string>, std::string>;
+
+void SetState(Run& run, const State& state) {
+  const auto& [command, inputs, options, rows, reasons, tables, report] = state;
+  new (&run) Run{{command, {inputs.begin(), inputs.end()}, options}};
+  for (const auto& [id, label, confidence, guess, box, seconds] : rows)
+    run.results.push_back({id,
+                           label,
+                           confidence,
+                           guess,
+                           {box ? std::optional(std::make_from_tuple<Box>(*box)) : std::nullopt, seconds}});
+  for (const auto& [id, reason] : reasons) run.skipped.push_back({id, reason});
+  std::tie(run.tables, run.report) = std::tie(tables, report);
+}
+
+// The batches of one job. Their reports cannot be joined.
+Run Join(const std::vector<const Run*>& parts, const Reasons& unlisted) {
+  Run run{RunRecord(*parts.at(0))};
+  for (const auto& [id, reason] : unlisted) run.skipped.push_back({id, reason});
+  std::map<std::string, std::string> headers;
+  for (const Run* const part : parts) {
+    run.results.insert(run.results.end(), part->results.begin(), part->results.end());
+    run.skipped.insert(run.skipped.end(), part->skipped.begin(), part->skipped.end());
+    for (const auto& [name, table] : part->tables) {
+      const std::size_t rows = table.find('\n') + 1;
+      if (rows > headers[name].size()) headers[name] = table.substr(0, rows);
+      run.tables[name].append(table, rows);
+    }
+  }
+  for (const auto& [name, header] : headers) run.tables[name].insert(0, header);
+  return run;
+}
+
+}  // namespace
+
+void BindRuns(nb::module_& module) {
+  nb::class_<Run>(module, "Run")
+      .def_ro("command", &Run::command)
+      .def_ro("report", &Run::report)
+      .def_ro("tables", &Run::tables)
+      .def("rows", RowsOf)
+      .def("skipped", ReasonsOf)
+      .def("model",
+           [](const Run& run) {
+             return run.model      ? std::optional<AnyModel>(*run.model)
+                    : run.detector ? std::optional<AnyModel>(*run.detector)
+                                   : std::nullopt;
+           })
+      .def("set_model",
+           [](Run& run, const AnyModel& model) {
+             std::holds_alternative<Model>(model) ? void(run.model = std::get<Model>(model))
+                                                  : void(run.detector = std::get<Detector>(model));
+           })
+      .def("forget",
+           [](Run& run, const Path& folder) {
+             std::erase_if(run.inputs,
+                           [&](const auto& input) { return input.second.parent_path() == folder; });
+           })
+      .def("save",
+           [](const Run& run, const Path& folder) {
+             std::vector<std::string> notes;
+             Progress progress({.noted = [&](std::string_view note) { notes.emplace_back(note); }});
+             Interruptibly(progress, 0, [&] {
+               RequireWritableFolder(folder);
+               SaveRun(run, folder, progress);
+             });
+             return notes;
+           })
+      .def_static("join", Join)
+      .def("__getstate__",
+           [](const Run& run) {
+             return nb::make_tuple(
+                 run.command, std::vector<std::pair<std::string, Path>>(run.inputs.begin(), run.inputs.end()),
+                 run.options, RowsOf(run), ReasonsOf(run), run.tables, run.report);
+           })
+      .def("__setstate__", SetState);
+}
+
+}  // namespace fewsight::python

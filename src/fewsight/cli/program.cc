@@ -1,0 +1,66 @@
+#include "fewsight/cli/program.h"
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+
+#include "fewsight/base/error.h"
+#include "fewsight/cli/arguments.h"
+#include "fewsight/cli/console.h"
+
+namespace fewsight {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kBadInput = 2;
+constexpr int kInterrupted = 130;
+
+Console console;
+Progress progress(console.Listener());
+
+// The first Ctrl-C lets the job clean up; the second does not wait.
+void Interrupt(int /*signal*/) {
+  static std::atomic<bool> asked = false;
+  if (asked.exchange(true)) _exit(kInterrupted);
+  progress.Cancel();
+}
+
+int Fail(std::string_view message, int status) {
+  console.Complain(fmt::format("fewsight: {}", message));
+  return status;
+}
+
+}  // namespace
+
+int Main(int argc, const char* const* argv) {
+  // Reusing freed buffers is far cheaper than having the kernel clear new ones.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  try {
+    const std::optional<Invocation> invocation = ParseArguments({argv + 1, argv + argc});
+    if (!invocation) return 0;
+    console.quiet = invocation->quiet;
+    std::signal(SIGINT, Interrupt);
+    std::signal(SIGTERM, Interrupt);
+    std::signal(SIGXFSZ, SIG_IGN);  // So that a limit on files is an error like a full disk.
+    const std::string output = Execute(*invocation, progress);
+    console.ClearBar();
+    const bool printed = std::fputs(output.c_str(), stdout) >= 0 && std::fflush(stdout) == 0;
+    return printed ? 0 : Fail("standard output cannot be written.", kFailed);
+  } catch (const Error& error) {
+    if (error.kind() == Error::Kind::kInterrupted) return Fail(error.what(), kInterrupted);
+    return Fail(error.what(), error.kind() == Error::Kind::kInput ? kBadInput : kFailed);
+  } catch (const std::bad_alloc&) {
+    return Fail("out of memory. Work on a part of the data, or on a larger machine.", kFailed);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return Fail(fmt::format("{}: {}.", error.path1().string(), error.code().message()), kFailed);
+  } catch (const std::exception& error) {
+    return Fail(error.what(), kFailed);
+  }
+}
+
+}  // namespace fewsight

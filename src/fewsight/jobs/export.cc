@@ -1,0 +1,255 @@
+#include "fewsight/jobs/export.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <set>
+
+#include "fewsight/base/error.h"
+#include "fewsight/base/parallel.h"
+#include "fewsight/io/boxes.h"
+#include "fewsight/io/export/documents.h"
+#include "fewsight/io/export/sidecar.h"
+#include "fewsight/io/export/trees.h"
+#include "fewsight/io/labels.h"
+#include "fewsight/io/results.h"
+#include "fewsight/io/text.h"
+#include "fewsight/jobs/outcome.h"
+
+namespace fewsight {
+namespace {
+
+namespace fs = std::filesystem;
+
+// An answer in labels.csv replaces those for its crop or shot, or a detector's for its photo.
+std::map<Index, std::vector<Answer>> FinalAnswers(const Path& results, bool detector,
+                                                  const Collection& collection, Progress& progress) {
+  const IdIndex index(collection.ids, collection.path, collection.numbered);
+  const auto read = [&](const Path& table) {
+    std::map<Index, std::vector<Answer>> by_item;
+    Index gone = 0;
+    for (Answer& answer : ReadAnswers(table)) {
+      if (index.Matches(answer.id).empty()) {
+        ++gone;
+        continue;
+      }
+      if (answer.label != answer.guess) answer.confidence = 1;
+      by_item[index.Find(answer.id, table.string())].push_back(std::move(answer));
+    }
+    if (gone > 0)
+      progress.Note(fmt::format("Left out: {} rows of {} whose items are not in {}.", gone, table.string(),
+                                collection.path.string()));
+    return by_item;
+  };
+  std::map<Index, std::vector<Answer>> answers = read(results);
+  const Path labels = Path(results).replace_filename(kLabelsFile);
+  if (!fs::exists(labels)) return answers;
+  for (const auto& [item, given] : read(labels)) {
+    std::erase_if(answers[item], [&, &own = given](const Answer& answer) {
+      return detector || std::ranges::count(own, answer.where, &Answer::where) > 0;
+    });
+    answers[item].insert(answers[item].end(), given.begin(), given.end());
+  }
+  return answers;
+}
+
+// The user's own boxes, whose names and numbers are kept, if they are still there.
+std::pair<Path, Boxes> ReadOriginal(const RunRecord& record) {
+  for (const char* const role : {"boxes", "regions"}) {
+    for (const Path& path : record.Inputs(role)) {
+      if (fs::exists(path)) return {path, ReadBoxes(path, /*may_be_empty=*/true)};
+    }
+  }
+  return {};
+}
+
+void KeepNamesAndNumbers(Exported& exported, const Collection& collection, const Boxes& original, bool json,
+                         ExportFormat format) {
+  const IdIndex index(collection.ids, collection.path, collection.numbered);
+  std::map<Index, std::string> names;
+  Index last = 0;
+  for (const std::string& name : original.named) {
+    if (json && index.Matches(name).size() == 1) names[index.Matches(name)[0]] = name;
+    if (original.image_numbers.contains(name)) last = std::max(last, original.image_numbers.at(name));
+  }
+  if (format == (json ? ExportFormat::kCoco : ExportFormat::kYolo)) exported.classes = original.class_numbers;
+  std::set<std::string, decltype(&NaturalLess)> labels(NaturalLess);
+  for (ExportedPhoto& photo : exported.photos) {
+    if (names.contains(photo.item)) photo.name = names[photo.item];
+    photo.number =
+        original.image_numbers.contains(photo.name) ? original.image_numbers.at(photo.name) : ++last;
+    for (const Answer& answer : photo.answers) labels.insert(answer.label);
+  }
+  Index next = format == ExportFormat::kYolo ? 0 : 1;
+  for (const auto& [name, number] : exported.classes) next = std::max(next, number + 1);
+  for (const std::string& label : labels)
+    next += !label.empty() && exported.classes.try_emplace(label, next).second ? 1 : 0;
+}
+
+bool AreFaces(const RunRecord& record) {
+  return record.Option("regions") == "faces" || record.Option("features").starts_with("faces");
+}
+
+std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRecord& record,
+                                      const Collection& collection, Progress& progress) {
+  const ExportFormat format = options.format;
+  const bool needs_sizes =
+      format != ExportFormat::kFolders && (format != ExportFormat::kXmp || AreFaces(record));
+  const bool boxes =
+      IsOfDetector(record) || record.inputs.contains("regions") || record.options.contains("regions");
+  const Path root = fs::is_directory(collection.path) ? collection.path : collection.path.parent_path();
+  std::vector<ExportedPhoto> photos;
+  std::map<Path, int> stems;
+  for (Index item = 0; item < collection.size(); ++item)
+    stems[Path(collection.ids[item]).replace_extension()]++;
+  for (auto& [item, answers] :
+       FinalAnswers(ResultsPath(options.results), IsOfDetector(record), collection, progress)) {
+    for (Answer& answer : answers) {
+      if (answer.confidence.value_or(1) < options.min_confidence) answer.label.clear();
+    }
+    std::erase_if(answers, [&](const Answer& answer) {
+      return answer.label.empty() && (IsOfDetector(record) || !answer.where.box);
+    });
+    if (answers.empty() && !boxes && format != ExportFormat::kXmp) continue;  // Nothing is known of it.
+    const Path* const file = collection.images.file(item);
+    const std::string& id = collection.ids[item];
+    photos.push_back({.name = id,
+                      .below = file == nullptr ? Path(std::to_string(item) + ".png")
+                               : root.empty()  ? *file
+                                               : file->lexically_relative(root),
+                      .file = file != nullptr ? *file : Path(),
+                      .shares_stem = stems[Path(id).replace_extension()] > 1,
+                      .item = item,
+                      .answers = std::move(answers)});
+  }
+  if (!needs_sizes) return photos;
+  progress.Begin("Reading the sizes", std::ssize(photos));
+  ParallelEach(std::ssize(photos), [&](Index i) {
+    ReasonForFailure([&] { photos[i].header = collection.images.Header(photos[i].item); });
+    progress.Advance();
+  });
+  if (const auto left =
+          std::erase_if(photos, [](const ExportedPhoto& photo) { return photo.header.shape.area() == 0; });
+      left > 0)
+    progress.Note(fmt::format("Left out: {} videos, or photos that cannot be read.", left));
+  return photos;
+}
+
+// Not through to the disk: one sync follows for all.
+void Place(const ExportedFile& file, const Path& path, const ImageSet& images, bool copy) {
+  fs::create_directories(path.parent_path());
+  if (file.photo != nullptr && !file.photo->file.empty()) {
+    copy ? void(fs::copy_file(file.photo->file, path))
+         : fs::create_symlink(fs::absolute(file.photo->file), path);
+    return;
+  }
+  std::ofstream out(path, std::ios::binary);
+  out << (file.photo != nullptr ? EncodeImage(images.Decode(file.photo->item, {}), ImageFormat::kPng)
+                                : file.bytes);
+  out.close();
+  if (!out) throw SystemError("{}: cannot be written. Check that the disk has room.", path.string());
+}
+
+// They are made in a hidden folder. That becomes `target`, or with `merge` its files move there.
+void WriteTree(std::span<const ExportedFile> files, const Path& target, bool merge, const ImageSet& images,
+               bool copy, Progress& progress) {
+  std::set<Path> different;
+  for (const ExportedFile& file : files) {
+    if (!different.insert(file.path).second)
+      throw InputError("Two photos would both get {}. Rename one, or export to coco.",
+                       (target / file.path).string());
+  }
+  const Path staging = (merge ? target : target.parent_path()) / fmt::format(".export-{}.partial", getpid());
+  try {
+    fs::create_directories(staging);
+    progress.Begin("Writing", std::ssize(files));
+    ParallelEach(std::ssize(files), [&](Index i) {
+      Place(files[i], staging / files[i].path, images, copy);
+      progress.Advance();
+    });
+    syncfs(Descriptor(staging, O_RDONLY | O_DIRECTORY).get());
+    if (!merge) return fs::rename(staging, target);
+    for (const ExportedFile& file : files) {
+      fs::create_directories((target / file.path).parent_path());
+      fs::rename(staging / file.path, target / file.path);
+    }
+  } catch (...) {
+    fs::remove_all(staging);
+    throw;
+  }
+  fs::remove_all(staging);
+}
+
+std::vector<ExportedFile> MakeSidecars(const Exported& exported, const Path& target) {
+  std::vector<ExportedFile> files = ParallelMap(std::ssize(exported.photos), 1, [&](Index i, Index) {
+    const ExportedPhoto& photo = exported.photos[i];
+    ExportedFile file;
+    if (const auto reason = ReasonForFailure([&] { file = AsSidecar(photo, exported.faces, target); }))
+      throw InputError("{}: {}", photo.name, *reason);
+    return file;
+  });
+  std::erase_if(files, [](const ExportedFile& file) { return file.bytes.empty(); });
+  return files;
+}
+
+void CheckTarget(const Path& target, ExportFormat format, const Path& input) {
+  const bool tree =
+      format == ExportFormat::kFolders || format == ExportFormat::kVoc || format == ExportFormat::kYolo;
+  RequireWritableFolder(format == ExportFormat::kXmp ? target : target.parent_path());
+  if (format != ExportFormat::kXmp && fs::exists(target) &&
+      !(tree && fs::is_directory(target) && fs::is_empty(target)))
+    throw InputError(
+        "{}: is there already, and an export replaces nothing. Remove it, or give -o a new path.",
+        target.string());
+  if (tree && format != ExportFormat::kVoc &&
+      *target.lexically_relative(fs::canonical(input)).begin() != "..")
+    throw InputError(
+        "{}: is inside the collection, which would then hold each photo twice. Give -o a path outside it.",
+        target.string());
+}
+
+}  // namespace
+
+Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
+  const RunRecord record = RecordOf(options.results);
+  const Path input = options.input.empty() ? InputOf(record, options.results, "Give its images with --input.")
+                                           : options.input;
+  const Collection collection = OpenCollection(input, progress);
+  if (!collection.has_images())
+    throw InputError(
+        "{}: is a matrix, and an export is about images. Give those with --input, or use results.csv.",
+        input.string());
+  const ExportFormat format = options.format;
+  const bool document = format == ExportFormat::kCoco || format == ExportFormat::kLabelStudio ||
+                        format == ExportFormat::kMegaDetector;
+  Path target = (fs::weakly_canonical(fs::absolute(to)) / "").parent_path();
+  if (document && (fs::is_directory(to) || !to.has_filename()))
+    target /= fmt::format("{}.json", kExportFormats[static_cast<int>(format)]);
+  CheckTarget(target, format, input);
+
+  Exported exported{.photos = ListPhotos(options, record, collection, progress), .faces = AreFaces(record)};
+  if (exported.photos.empty())
+    throw InputError("{}: has no labelled photo to export. Label some with `fewsight review`.",
+                     options.results.string());
+  const auto [original_path, original] = ReadOriginal(record);
+  KeepNamesAndNumbers(exported, collection, original, Extension(original_path) == ".json", format);
+  if (document) {
+    const std::string text =
+        format == ExportFormat::kCoco ? AsCoco(exported)
+        : format == ExportFormat::kLabelStudio
+            ? AsLabelStudio(exported)
+            : AsMegaDetector(exported, original.searched && !IsOfDetector(record) ? original_path : Path());
+    ReplaceFiles(target.parent_path(), std::vector<OutputFile>{{target.filename(), {text}}});
+  } else {
+    const std::vector<ExportedFile> files = format == ExportFormat::kFolders ? AsClassFolders(exported)
+                                            : format == ExportFormat::kVoc   ? AsVoc(exported)
+                                            : format == ExportFormat::kYolo  ? AsYolo(exported)
+                                                                             : MakeSidecars(exported, target);
+    WriteTree(files, target, /*merge=*/format == ExportFormat::kXmp, collection.images, options.copy,
+              progress);
+  }
+  return std::ssize(exported.photos);
+}
+
+}  // namespace fewsight

@@ -1,0 +1,49 @@
+// What the model says of each card, from the last whole job and from quick learning since.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fewsight/learn/pool/quick.h"
+#include "fewsight/review/deck.h"
+
+namespace fewsight {
+
+class Guesses {
+ public:
+  using Labels = std::map<Index, std::vector<Answer>>;
+
+  Guesses(const Deck& deck, Progress& progress);
+
+  // Names only ever join `classes`, so their numbers stay. -1 for none.
+  int Number(const std::string& name);
+
+  void Adopt(std::span<const Answer> results);
+
+  // Returns whether there were two classes to learn. Of a whole job's finer guesses, it replaces only those
+  // on which it changes its own mind.
+  bool Learn(const Labels& labels);
+
+  std::vector<Index> Suggest(const Labels& labels, Index count);
+
+  std::vector<std::string> classes;
+  std::vector<int> guess;
+  std::vector<float> confidence;  // For a detector, of the photo's least sure box.
+  std::vector<float> novelty;
+  Labels detections;
+
+ private:
+  // `numbers` gets the number of each of their classes.
+  Examples AsExamples(const Labels& labels, std::vector<int>& numbers);
+
+  const Deck& deck_;
+  std::map<std::string, int> numbers_;
+  std::optional<QuickLearner> learner_;
+  std::vector<int> quick_;  // The last quick guesses.
+  bool adopted_ = false;
+};
+
+}  // namespace fewsight

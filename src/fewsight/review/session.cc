@@ -1,0 +1,277 @@
+#include "fewsight/review/session.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "fewsight/base/parallel.h"
+#include "fewsight/io/text.h"
+#include "fewsight/jobs/outcome.h"
+#include "fewsight/math/metrics.h"
+
+namespace fewsight {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+constexpr std::chrono::milliseconds kPause(1500);
+constexpr Index kAsked = 40;
+
+Descriptor Lock(const ReviewOptions& options, const Path& out) {
+  if (!fs::exists(options.input.path))
+    throw InputError("{}: there is no such file or folder. Check the path.", options.input.path.string());
+  if (options.input.path == out) RecordOf(out);
+  RequireWritableFolder(out);
+  fs::create_directories(out);
+  Descriptor lock(out / ".review.lock", O_RDWR | O_CREAT);
+  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw InputError("{}: another review has it open. Use that one's page, or stop it.", out.string());
+  return lock;
+}
+
+std::string CheckedLabel(const json& row, const char* key) {
+  constexpr std::size_t kLongest = 500;
+  const std::string label = Compose(Trim(row.value(key, "")));
+  if (label.size() > kLongest || std::ranges::any_of(label, [](unsigned char c) { return c < ' '; }))
+    throw InputError("The label {} is longer than {} bytes, or more than one line. Shorten it.", Quote(label),
+                     kLongest);
+  return label;
+}
+
+json AsJson(const Box& box) { return {box.x, box.y, box.width, box.height}; }
+
+void KeepTopics(const Path& out) {
+  if (RecordOf(out).command != "topics") return;
+  fs::create_directories(out / kTopicsFolder);
+  for (const char* const name :
+       {"results.csv", "model.fewsight", "report.html", "duplicates.csv", "words.csv", "run.json"}) {
+    if (fs::exists(out / name))
+      fs::copy_file(out / name, out / kTopicsFolder / name, fs::copy_options::overwrite_existing);
+  }
+}
+
+}  // namespace
+
+Session::Session(const ReviewOptions& options, const Path& out, RepeatJob repeat, Progress& progress)
+    : out_(out),
+      repeat_(std::move(repeat)),
+      progress_(progress),
+      threads_(ThreadCount()),
+      lock_(Lock(options, out)),
+      deck_(options, out, progress),
+      book_(out / kLabelsFile, deck_, deck_.task == Task::kDetect, progress),
+      audit_(out / "audit.csv", deck_, true, progress),
+      guesses_(deck_, progress),
+      relearner_([this](Progress& own) { WithThreads(threads_, [&] { Repeat(own); }); }) {
+  const std::lock_guard lock(mutex_);
+  AnswerBook::Changes earlier;
+  for (const auto& [card, rows] : deck_.given) {
+    if (deck_.task != Task::kDetect && !book_.cards().contains(card)) earlier[card] = rows;
+  }
+  if (!earlier.empty()) book_.Change(earlier);
+  std::set<std::string, decltype(&NaturalLess)> names(NaturalLess);
+  for (const auto& [card, rows] : book_.cards()) names.insert(rows[0].label);
+  for (const Answer& answer : deck_.results) names.insert(answer.label);
+  for (const std::string& name : names) guesses_.Number(name);
+  guesses_.Adopt(deck_.results);
+  const bool behind = std::ranges::any_of(book_.cards(), [&](const auto& entry) {
+    return guesses_.confidence[entry.first] < 1 ||
+           guesses_.guess[entry.first] != guesses_.Number(entry.second[0].label);
+  });
+  if (behind) {
+    Learn();
+  } else if (deck_.task == Task::kClassify && !book_.cards().empty()) {
+    guesses_.Learn(book_.cards());
+  }
+}
+
+std::string Session::State(const std::string& known) {
+  const std::lock_guard lock(mutex_);
+  const auto [busy, failure] = relearner_.status();
+  const std::string version = fmt::format("{}.{:d}.{}", revision_, busy, failure.size());
+  if (version == known) return "";
+
+  std::map<std::string, int, decltype(&NaturalLess)> topics(NaturalLess);
+  for (const std::string& name : std::set(deck_.topics.begin(), deck_.topics.end())) topics[name];
+  topics.erase("");
+  json names = json::array();
+  for (auto& [name, number] : topics) {
+    number = static_cast<int>(names.size());
+    names.push_back(name);
+  }
+  Matrix cards = Matrix::Uninitialised(deck_.size(), 6);
+  for (Index card = 0; card < deck_.size(); ++card) {
+    const bool in_topic = !deck_.topics.empty() && !deck_.topics[card].empty();
+    std::ranges::copy(
+        std::array{float(deck_.order[card]), float(guesses_.guess[card]), guesses_.confidence[card], 0.0F,
+                   guesses_.novelty[card], in_topic ? float(topics.at(deck_.topics[card])) : -1.0F},
+        cards.row(card).begin());
+  }
+  for (const auto* const answered : {&deck().given, &book_.cards()}) {
+    if (answered == &deck_.given && deck_.task != Task::kDetect) continue;
+    for (const auto& [card, rows] : *answered) {
+      const auto named = std::ranges::find_if(rows, [](const Answer& row) { return !row.label.empty(); });
+      std::ranges::copy(
+          std::array{float(named == rows.end() ? -1 : guesses_.Number(named->label)), 1.0F, 1.0F},
+          &cards(card, 1));
+    }
+  }
+  Tally audited;
+  for (const auto& [card, rows] : audit_.cards()) audited.Add(rows[0].label == rows[0].guess);
+
+  constexpr const char* kTasks[] = {"classify", "tag", "detect", "correct"};
+  std::string head =
+      json{{"version", version},
+           {"task", kTasks[static_cast<int>(deck_.task)]},
+           {"learns", !deck_.lesson.command.empty()},
+           {"title", deck_.items.AsSubject("").title},
+           {"pictures", deck_.items.recipe.has_value()},
+           {"classes", guesses_.classes},
+           {"topics", names},
+           {"busy", busy},
+           {"failure", EscapeBytes(failure)},
+           {"sure", kConfident},
+           {"audit", {{"right", audited.right}, {"total", audited.total}, {"interval", audited.Interval()}}}}
+          .dump();
+  head.resize(RoundUp(std::ssize(head), 4), ' ');
+  const auto length = static_cast<std::uint32_t>(head.size());
+  return std::string(reinterpret_cast<const char*>(&length), 4).append(head).append(NpyValues(cards));
+}
+
+Index Session::CardOf(const json& number) const {
+  if (!number.is_number_unsigned() || number >= deck_.size())
+    throw InputError("There is no such card. Load the page again.");
+  return number;
+}
+
+json Session::Details(const json& cards) {
+  json details = json::array();
+  for (const json& number : cards) {
+    const Index card = CardOf(number);
+    json& entry = details.emplace_back(json{{"name", deck_.items.Name(card)}, {"boxes", json::array()}});
+    const std::optional<Box> crop = deck_.items.where(card).box;
+    if (crop) entry["crop"] = AsJson(*crop);
+    ImageShape shape{1, 1};
+    if (crop || deck_.task == Task::kDetect)
+      ReasonForFailure(
+          [&] { shape = deck_.items.collection.images.Header(deck_.items.rows.item_of_row[card]).shape; });
+    entry["size"] = {shape.width, shape.height};
+    const std::lock_guard lock(mutex_);
+    entry["edited"] = book_.cards().contains(card);
+    const auto& source = book_.cards().contains(card) ? book_.cards()
+                         : deck_.given.contains(card) ? deck_.given
+                                                      : guesses_.detections;
+    if (deck_.task != Task::kDetect || !source.contains(card)) continue;
+    for (const auto& [id, label, confidence, guess, where] : source.at(card)) {
+      if (where.box)
+        entry["boxes"].push_back({{"label", label},
+                                  {"guess", guess},
+                                  {"confidence", confidence.value_or(1)},
+                                  {"box", AsJson(*where.box)}});
+    }
+  }
+  return details;
+}
+
+json Session::Suggestions() {
+  const std::lock_guard lock(mutex_);
+  std::vector<Index> cards = deck_.asked;
+  std::erase_if(cards, [&](Index card) { return book_.cards().contains(card); });
+  if (cards.empty() && deck_.pool) cards = guesses_.Suggest(book_.cards(), kAsked);
+  return cards;
+}
+
+std::vector<Answer> Session::ReadRows(Index card, const json& rows) const {
+  const std::string id = deck_.items.Id(card);
+  if (deck_.task != Task::kDetect) {
+    const std::string label = CheckedLabel(rows.at(0), "label");
+    return {{id, label, 1, label.empty() ? kRejected : "", deck_.items.where(card)}};
+  }
+  std::vector<Answer> answers;
+  for (const json& row : rows) {
+    const std::array<double, 4> box = row.at("box");
+    if (!std::ranges::all_of(box, [](double value) { return value >= 0 && value < 1e9; }) ||
+        std::min(box[2], box[3]) < 1)
+      throw InputError("A box needs an area, and must lie on its photo.");
+    answers.push_back({id,
+                       CheckedLabel(row, "label"),
+                       std::clamp(row.value("confidence", 1.0F), 0.0F, 1.0F),
+                       CheckedLabel(row, "guess"),
+                       {Box{box[0], box[1], box[2], box[3]}}});
+  }
+  if (answers.empty()) answers.push_back({id, "", 1, kRejected});  // Nothing is in it.
+  return answers;
+}
+
+AnswerBook::Changes Session::Audits(const AnswerBook::Changes& changes, const json& request) const {
+  AnswerBook::Changes audits;
+  for (const auto& [card, rows] : changes) {
+    const std::string guess = guesses_.guess[card] < 0 ? "" : guesses_.classes[guesses_.guess[card]];
+    if (audit_.cards().contains(card)) {
+      std::optional<std::vector<Answer>>& again = audits[card] = rows;
+      const Answer& before = audit_.cards().at(card)[0];
+      // A new name for a class does not make a right guess wrong.
+      if (rows)
+        again->at(0).guess =
+            request.value("rename", false) && before.guess == before.label ? rows->at(0).label : before.guess;
+    } else if (rows && request.value("audit", false) && !book_.cards().contains(card) &&
+               !rows->at(0).label.empty()) {
+      (audits[card] = rows)->at(0).guess = guess;
+    }
+  }
+  return audits;
+}
+
+void Session::Change(const json& request) {
+  AnswerBook::Changes changes;
+  for (const json& change : request.at("changes")) {
+    for (const json& number : change.at("cards"))
+      changes[CardOf(number)] = change.at("rows").is_null()
+                                    ? std::nullopt
+                                    : std::optional(ReadRows(CardOf(number), change["rows"]));
+  }
+  const std::lock_guard lock(mutex_);
+  const AnswerBook::Changes audits = Audits(changes, request);
+  book_.Change(changes);
+  ++revision_;
+  if (!audits.empty()) audit_.Change(audits);
+  Learn();
+}
+
+void Session::Learn() {
+  if (deck_.task == Task::kClassify ? guesses_.Learn(book_.cards()) : deck_.task == Task::kTag)
+    relearner_.Request(kPause);
+}
+
+void Session::LearnAgain() {
+  const std::lock_guard lock(mutex_);
+  if (deck_.lesson.command.empty())
+    throw InputError("These results came from a finished model. Give labels.csv to the job that made it.");
+  book_.Change({});
+  relearner_.Request({});
+}
+
+void Session::Repeat(Progress& progress) {
+  const Run run = repeat_(
+      deck_.lesson, deck_.items.recipe ? std::make_shared<Recipe>(*deck_.items.recipe) : nullptr, progress);
+  KeepTopics(out_);
+  Progress saving({.noted = [&](std::string_view note) { progress_.Note(note); }});
+  SaveRun(run, out_, saving);
+  const std::lock_guard lock(mutex_);
+  progress.ThrowIfCancelled();
+  guesses_.Adopt(run.results);
+  ++revision_;
+}
+
+void Session::Finish() {
+  if (!relearner_.Stop()) return;
+  progress_.Note("Your answers are saved. Learning from the last ones; Ctrl-C again skips that.");
+  Progress silent;
+  Repeat(silent);
+}
+
+}  // namespace fewsight

@@ -1,0 +1,56 @@
+// What the page can ask and do. Safe on any thread.
+#pragma once
+
+#include <mutex>
+#include <nlohmann/json_fwd.hpp>
+
+#include "fewsight/review/answer_book.h"
+#include "fewsight/review/guesses.h"
+#include "fewsight/review/relearner.h"
+
+namespace fewsight {
+
+class Session {
+ public:
+  // Throws if another has the folder.
+  Session(const ReviewOptions& options, const Path& out, RepeatJob repeat, Progress& progress);
+
+  const Deck& deck() const { return deck_; }
+
+  // Four bytes of length, that much JSON, and then six floats a card: the card that has its place by
+  // likeness, its class, confidence, whether a person answered, novelty and topic. Empty if `known` is still
+  // its version.
+  std::string State(const std::string& known);
+
+  nlohmann::json Details(const nlohmann::json& cards);
+  nlohmann::json Suggestions();
+
+  // {"audit": bool, "changes": [{"cards": [...], "rows": null or [{"label", "guess", "confidence", "box"}]}]}
+  void Change(const nlohmann::json& request);
+
+  void LearnAgain();
+  void Finish();  // Brings results.csv up to date.
+
+ private:
+  Index CardOf(const nlohmann::json& number) const;
+  std::vector<Answer> ReadRows(Index card, const nlohmann::json& rows) const;
+  AnswerBook::Changes Audits(const AnswerBook::Changes& changes, const nlohmann::json& request) const;
+  void Learn();
+  void Repeat(Progress& progress);
+
+  Path out_;
+  RepeatJob repeat_;
+  Progress& progress_;
+  int threads_;
+  Descriptor lock_;
+  Deck deck_;
+
+  std::mutex mutex_;  // Of what follows.
+  AnswerBook book_;
+  AnswerBook audit_;  // What was guessed of random cards when they were answered.
+  Guesses guesses_;
+  Index revision_ = 0;
+  Relearner relearner_;  // Last, so that it stops first.
+};
+
+}  // namespace fewsight
