@@ -1,6 +1,8 @@
 // What the keys and buttons do.
 
 let classKeys = []; // The class of each number key, which stays while the page is open.
+// Classes that are digits have their own keys.
+const digitOf = (name) => (classKeys.every((one) => /^\d$/.test(one)) ? name : "1234567890"[classKeys.indexOf(name)]);
 const editingBoxes = () => is("detect") && large.card !== null;
 const chosenCards = () => grid.list.filter((card) => grid.selected.has(card));
 
@@ -117,7 +119,7 @@ function pressKey(event) {
   const key = { " ": "Space", Backspace: "Delete" }[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
   if ($("ask").open || event.altKey || (event.target.closest("button") && (key === "Enter" || key === "Space"))) return;
   const action = navigate(event) || (event.ctrlKey || event.metaKey ? { Z: undo, A: selectAll }[key]
-    : /^[1-9]$/.test(key) ? () => assign(classKeys[key - 1]) : actions().find(([own]) => own === key)?.[2]);
+    : /^\d$/.test(key) ? () => assign(classKeys.find((name) => digitOf(name) === key)) : actions().find(([own]) => own === key)?.[2]);
   if (!action) return;
   event.preventDefault();
   action();

@@ -33,9 +33,9 @@ function views() {
       hint: is("detect") ? "Open a photo to accept, reject and draw boxes. Finish each photo that you touch: the rest of it counts as background." : is("classify") ? "Similar images are side by side." : "In the order of the files." },
     { key: "given", name: "Answered", size: cardsWhere(isGiven).length, list: () => rising(cardsWhere(isGiven), classOf), hint: "Your own answers." },
     !is("classify") && { key: "none", name: is("tag") ? "Unnamed" : "Nothing found", list: () => cardsWhere((card) => classOf(card) < 0), hint: "These have no label." },
-    ...classKeys.map((label, i) => {
+    ...classKeys.map((label) => {
       const c = store.state.classes.indexOf(label);
-      return { key: `class ${label}`, group: "Classes", name: label, label, c, digit: i < 9 && `${i + 1}`, size: sizes[c]?.all ?? 0,
+      return { key: `class ${label}`, group: "Classes", name: label, label, c, digit: digitOf(label), size: sizes[c]?.all ?? 0,
         list: () => surestFirst(cardsWhere((card) => classOf(card) === c && c >= 0)), hint: "Select any that are wrong, and give them their class." };
     }),
     ...store.state.topics.map((name, t) => ({ key: `topic ${name}`, group: "Topics", name, topic: true, list: () => cardsWhere((card) => topicOf(card) === t),
@@ -81,8 +81,8 @@ function drawFrame() {
   $("hint").textContent = view.hint ?? "";
   const buttons = actions().slice(0, actions().findIndex(([key]) => key === "U") + 1);
   $("actions").replaceChildren(...buttons.map(([key, name, act]) => button({ "data-key": key }, act, `${name} `, el("kbd", {}, key))));
-  $("keys").replaceChildren(...keyHints([["Arrows", "Move"], ["Shift", "Select a range"], ...(is("detect") ? [] : [["1-9", "Class"]]), ...actions().slice(buttons.length)]));
-  $("large-keys").replaceChildren(...keyHints([["\u2190 \u2192", "Image"], ["1-9", "Class"], ["L", "Label\u2026"], ["Enter", "Accept"], ...(is("classify") ? [] : [["X", "Reject"]]),
+  $("keys").replaceChildren(...keyHints([["Arrows", "Move"], ["Shift", "Select a range"], ...(is("detect") ? [] : [["0-9", "Class"]]), ...actions().slice(buttons.length)]));
+  $("large-keys").replaceChildren(...keyHints([["\u2190 \u2192", "Image"], ...classKeys.slice(0, 10).map((name) => [digitOf(name), name]), ["L", "Label\u2026"], ["Enter", "Accept"], ...(is("classify") ? [] : [["X", "Reject"]]),
     ...(is("detect") ? [["\u2191 \u2193", "Box"], ["Drag or B", "New box"], ["Ctrl+Arrows", "Move it"], ["Shift+Arrows", "Resize it"]] : []), ["U", "Undo"], ["Esc", "Close"]]));
   if (focused) [...document.querySelectorAll("button")].find((node) => node.dataset.key === focused)?.focus();
 }
