@@ -50,7 +50,11 @@ def main() -> None:
         help="a folder with features.npy and truth.csv, in the place of Fashion-MNIST",
     )
     parser.add_argument(
-        "--data", type=Path, action="append", default=[], help="a data set for the suite; docs/benchmarks.md gives its form"
+        "--data",
+        type=Path,
+        action="append",
+        default=[],
+        help="a data set for the suite; docs/benchmarks.md gives its form",
     )
     parser.add_argument("--peer", action="append", help="only this peer of classify; may be repeated")
     parser.add_argument("--prototype", type=Path, help="a folder with the NumPy prototype of classify or tag")

@@ -60,7 +60,9 @@ def write_small_files(folder: Path, count: int) -> Path:
 
 def compare(_: Namespace, scratch: Path) -> None:
     files, matrix, out = write_small_files(scratch / "files", 100_000), scratch / "f.npy", scratch / "out"
-    block = "".join(",".join(f"{v:.6f}" for v in row) + "\n" for row in np.random.default_rng(0).normal(size=(1000, 384)))
+    block = "".join(
+        ",".join(f"{v:.6f}" for v in row) + "\n" for row in np.random.default_rng(0).normal(size=(1000, 384))
+    )
     with open(table := scratch / "large.csv", "w") as file:
         file.writelines([",".join(f"f{j}" for j in range(384)) + "\n", *[block] * (10**9 // len(block))])
     labels = write_labels(scratch / "labels.csv", [("0/0.jpg", "a"), ("0/1.jpg", "b")])
@@ -71,13 +73,31 @@ def compare(_: Namespace, scratch: Path) -> None:
     for name, ours, library, script in [
         ("Start-up", ["--version"], "NumPy", ["import numpy"]),
         ("List and read 100,000 small JPEGs", ["features", files, *pixels], "OpenCV", [LIST_AND_READ, files, matrix]),
-        ("Load a model, apply it to one image", ["apply", out, one, "-o", scratch / "one"], "OpenCV", [ONE_IMAGE, one, matrix]),
+        (
+            "Load a model, apply it to one image",
+            ["apply", out, one, "-o", scratch / "one"],
+            "OpenCV",
+            [ONE_IMAGE, one, matrix],
+        ),
         ("Read a CSV of 1 GB", ["features", table, "-o", matrix], "Polars", [READ_CSV, table, matrix]),
-        ("A frame a second of 80 s of video", ["features", VIDEO, "--frames=1", "--no-cache", *pixels], "OpenCV", [FRAMES, VIDEO, matrix]),
+        (
+            "A frame a second of 80 s of video",
+            ["features", VIDEO, "--frames=1", "--no-cache", *pixels],
+            "OpenCV",
+            [FRAMES, VIDEO, matrix],
+        ),
     ]:
-        own, theirs = (best_time(partial(measure, *words), 2) for words in ([FEWSIGHT, *ours], [sys.executable, "-c", *script]))
+        own, theirs = (
+            best_time(partial(measure, *words), 2) for words in ([FEWSIGHT, *ours], [sys.executable, "-c", *script])
+        )
         print_row(name, f"{own:.3f}", library, f"{theirs:.3f}", f"{theirs / own:.1f}")
     own = measure(FEWSIGHT, "export", out, "--to=folders", "-o", scratch / "ours").seconds
     theirs = measure(sys.executable, "-c", LINKS, out / "results.csv", files, scratch / "theirs").seconds
     print_row("Export 100,000 links", f"{own:.3f}", "os", f"{theirs:.3f}", f"{theirs / own:.1f}")
-    print_row("Export 100,000 to COCO", f"{measure(FEWSIGHT, 'export', out, '--to=coco', '-o', scratch / 'c.json').seconds:.3f}", "", "", "")
+    print_row(
+        "Export 100,000 to COCO",
+        f"{measure(FEWSIGHT, 'export', out, '--to=coco', '-o', scratch / 'c.json').seconds:.3f}",
+        "",
+        "",
+        "",
+    )

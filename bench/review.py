@@ -31,13 +31,21 @@ SCROLL = """async () => {
 
 def answers(_: Namespace, scratch: Path) -> None:
     images = FASHION.with_name("train-images-idx3-ubyte.gz")
-    labels = write_labels(scratch / "labels.csv", enumerate(read_idx(FASHION.with_name("train-labels-idx1-ubyte.gz"))[:40]))
-    whole = min(measure(FEWSIGHT, "classify", images, "--labels", labels, "-o", scratch / "out").seconds for _ in range(3))
-    server = subprocess.Popen([FEWSIGHT, "review", scratch / "out", "--no-browser", "-q"], stdout=subprocess.PIPE, text=True)
+    labels = write_labels(
+        scratch / "labels.csv", enumerate(read_idx(FASHION.with_name("train-labels-idx1-ubyte.gz"))[:40])
+    )
+    whole = min(
+        measure(FEWSIGHT, "classify", images, "--labels", labels, "-o", scratch / "out").seconds for _ in range(3)
+    )
+    server = subprocess.Popen(
+        [FEWSIGHT, "review", scratch / "out", "--no-browser", "-q"], stdout=subprocess.PIPE, text=True
+    )
     try:
         with sync_playwright() as playwright:
             assert server.stdout
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-sandbox"]).new_page()
+            page = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=["--no-sandbox"]
+            ).new_page()
             page.goto(server.stdout.readline())
             page.wait_for_selector(".card.cursor")
             times = [page.wait_for_timeout(300) or page.evaluate(ANSWER) for _ in range(30)]
@@ -48,5 +56,8 @@ def answers(_: Namespace, scratch: Path) -> None:
         server.kill()
     print_heading("review, 60,000 images", ["", "median, ms", "90th percentile"])
     print_row("A whole classify", f"{1000 * whole:.0f}", "")
-    for name, values in (("From a key to the updated grid", times), (f"A frame of scrolling, with {cards} cards", frames)):
+    for name, values in (
+        ("From a key to the updated grid", times),
+        (f"A frame of scrolling, with {cards} cards", frames),
+    ):
         print_row(name, *(f"{value:.0f}" for value in np.percentile(values, [50, 90])))

@@ -1,21 +1,46 @@
 #include "fewsight/base/memory.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <new>
 
 #include "fewsight/base/error.h"
 
 namespace fewsight {
 
+namespace {
+
+// A container or a batch system may allow less than the machine has.
+double UsableMemory() {
+  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  for (const auto resource : {RLIMIT_AS, RLIMIT_RSS}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0)
+      bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
+  }
+  std::string group;
+  for (std::ifstream groups("/proc/self/cgroup"); std::getline(groups, group) && !group.starts_with("0::");)
+    continue;
+  for (std::filesystem::path path = group.erase(0, 3); !path.empty();
+       path = path.has_relative_path() ? path.parent_path() : "") {
+    if (double limit = 0; std::ifstream("/sys/fs/cgroup" + path.string() + "/memory.max") >> limit)
+      bytes = std::min(bytes, limit);
+  }
+  return bytes;
+}
+
+}  // namespace
+
 void RequireMemory(double bytes, std::string_view what) {
-  const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  static const double installed = UsableMemory();
   if (bytes > installed) {
     throw InputError(
-        "{} needs {:.1f} GB of memory, and this machine has {:.1f} GB. Work on a part of the data.", what,
+        "{} needs {:.1f} GB of memory, and this process may use {:.1f} GB. Work on a part of the data.", what,
         bytes / 1e9, installed / 1e9);
   }
 }

@@ -49,8 +49,13 @@ Image Unpack(std::string_view bytes) {
   return image;
 }
 
+// Such a file is read faster than the cache is.
+bool IsTiny(const Image& image, const Where& where) {
+  return where == Where() && image.shape.area() < Index{64} * 64;
+}
+
 void KeepPicture(const Describer& describer, Index item, const Where& where, const Image& image) {
-  if (describer.images.size() > kMostKeptPictures) return;
+  if (describer.images.size() > kMostKeptPictures || IsTiny(image, where)) return;
   if (const std::string key = PictureKey(describer, item, where); !key.empty())
     describer.cache.Put(key, Pack(ShrinkToFit(image, kKeptPicture)));
 }
@@ -94,7 +99,7 @@ class Pass {
     std::vector<Index> missing = FetchFromCache(progress);
     // Broken files are tried at every run, which is no reason to load a network.
     missing.erase(missing.begin(), std::ranges::find_if(missing, [&](Index item) {
-                    return Attempt(item, [&] { TryReading(item); });
+                    return !recipe_.slow() || Attempt(item, [&] { TryReading(item); });
                   }));
     if (!missing.empty()) recipe_.Prepare(progress);
     progress.Begin("Describing images", std::ssize(missing));
@@ -163,7 +168,7 @@ class Pass {
   }
 
   void Compute(Index item, const Progress& progress) {
-    const std::string key = Key(item);  // Before reading, so that a change meanwhile is not missed.
+    std::string key = Key(item);  // Before reading, so that a change meanwhile is not missed.
     MutableView rows = StillRows(item);
     if (const auto video = videos_.find(item); video != videos_.end()) {
       const auto keep = [&](float seconds, const Image& frame) {
@@ -173,9 +178,11 @@ class Pass {
           DescribeVideo(*images_.file(item), recipe_, describer_.pieces.frame_rate, keep, progress);
     } else {
       Index row = 0;
-      describer_.ForEachPicture(
-          item, recipe_.least_side(), progress,
-          [&](const Image& picture, const Where&) { recipe_.Describe(picture, rows.row(row++)); });
+      describer_.ForEachPicture(item, recipe_.least_side(), progress,
+                                [&](const Image& picture, const Where& where) {
+                                  recipe_.Describe(picture, rows.row(row++));
+                                  if (!recipe_.slow() && IsTiny(picture, where)) key.clear();
+                                });
     }
     if (!key.empty()) describer_.cache.Put(key, std::string(BytesOf(rows)));
   }

@@ -1,4 +1,4 @@
-pkg_check_modules(io_libraries REQUIRED IMPORTED_TARGET vips libzip libdeflate libutf8proc libcurl libcrypto pugixml exempi-2.0 yaml-cpp)
+pkg_check_modules(io_libraries REQUIRED IMPORTED_TARGET vips libturbojpeg libexif libzip libdeflate libutf8proc libcurl libcrypto pugixml exempi-2.0 yaml-cpp)
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(FastFloat REQUIRED)
 find_library(csv_library csv REQUIRED)

@@ -117,6 +117,8 @@ void CheckAndNumber(Collection& collection) {
   RequireFinite(collection.matrix, collection.sparse, collection.path.string());
   RequireDifferentIds(collection.ids, collection.path);
   if (!collection.ids.empty()) return;
+  RequireMemory(200.0 * static_cast<double>(rows),
+                fmt::format("{}, with {} rows,", collection.path.string(), rows));
   collection.ids.reserve(rows);
   for (Index row = 0; row < rows; ++row) collection.ids.push_back(std::to_string(row));
   collection.numbered = true;

@@ -16,6 +16,23 @@ bool StartsLikeFormula(std::string_view cell) {
   return !cell.empty() && std::string_view("=+-@'").find(cell[0]) != std::string_view::npos;
 }
 
+std::string_view Clean(std::string_view cell) {
+  if (!cell.empty() && cell.front() > '\'' && cell.back() > ' ' && std::max(cell.front(), cell.back()) <= '~')
+    return cell;
+  cell = Trim(cell);
+  return cell.starts_with('\'') && StartsLikeFormula(cell.substr(1)) ? cell.substr(1) : cell;
+}
+
+// A line without quotation marks needs no parser, and its cells no copy.
+void Split(std::string_view line, char delimiter, std::vector<std::string_view>& cells) {
+  cells.clear();
+  for (std::size_t begin = 0, end = 0; end < line.size(); begin = end + 1) {
+    end = std::min(line.find(delimiter, begin), line.size());
+    cells.push_back(Clean({line.data() + begin, end - begin}));
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
 // What libcsv has delivered of the current record. Its callbacks only collect, so nothing is thrown through
 // C.
 struct PendingRecord {
@@ -25,9 +42,7 @@ struct PendingRecord {
 
   static void AddCell(void* data, std::size_t size, void* self) {
     auto& record = *static_cast<PendingRecord*>(self);
-    std::string_view cell = Trim({static_cast<const char*>(data), size});
-    if (cell.starts_with('\'') && StartsLikeFormula(cell.substr(1))) cell.remove_prefix(1);
-    record.bytes += cell;
+    record.bytes += Clean({static_cast<const char*>(data), size});
     record.ends.push_back(record.bytes.size());
   }
 
@@ -61,10 +76,15 @@ void ForEachRecord(const CsvText& csv, const std::function<bool(Index, CsvCells)
   std::string_view rest = csv.text;
   Index start = csv.first_line;
   for (Index line = start; !rest.empty(); ++line) {
-    feed(TakeLine(rest));
-    feed("\n");
-    if (!record.complete) continue;  // The line ended inside quotes.
-    record.ListCells(cells);
+    if (const std::string_view text = TakeLine(rest);
+        line == start && csv.delimiter != ' ' && text.find('"') == std::string_view::npos) {
+      Split(text, csv.delimiter, cells);
+    } else {
+      feed(text);
+      feed("\n");
+      if (!record.complete) continue;  // The line ended inside quotes.
+      record.ListCells(cells);
+    }
     if (!cells.empty() && !visit(start, cells)) return;
     record.bytes.clear();
     record.ends.clear();

@@ -139,18 +139,25 @@ Layout FindLayout(CsvText csv, Progress& progress) {
   return layout;
 }
 
+// Fast where it is rare.
+Index Count(std::string_view text, char wanted) {
+  Index count = 0;
+  for (std::size_t at = 0; (at = text.find(wanted, at)) != std::string_view::npos; ++at) ++count;
+  return count;
+}
+
 // Pieces of whole records, to parse side by side. A line ends a record if the quotes before it pair up.
 std::vector<CsvText> CutIntoPieces(CsvText csv) {
-  constexpr std::size_t kPieceBytes = 1 << 20;
+  constexpr std::size_t kPieceBytes = 1 << 18;
   std::vector<CsvText> pieces;
   while (!csv.text.empty()) {
     std::size_t end = csv.text.find('\n', kPieceBytes);
-    if (end == std::string_view::npos || std::ranges::count(csv.text.substr(0, end), '"') % 2 != 0) {
+    if (end == std::string_view::npos || Count(csv.text.substr(0, end), '"') % 2 != 0) {
       end = csv.text.size() - 1;
     }
     pieces.push_back(csv);
     pieces.back().text = csv.text.substr(0, end + 1);
-    csv.first_line += std::ranges::count(pieces.back().text, '\n');
+    csv.first_line += Count(pieces.back().text, '\n');
     csv.text.remove_prefix(end + 1);
   }
   return pieces;
@@ -191,6 +198,7 @@ void ParseRow(const CsvText& csv, const Layout& layout, Index line, CsvCells cel
 
 Piece ParsePiece(const CsvText& csv, const Layout& layout) {
   Piece piece;
+  piece.values.reserve(std::min(csv.text.size() / 2, layout.features.size() * (1 + Count(csv.text, '\n'))));
   piece.error = ReasonForFailure([&] {
     ForEachRecord(csv, [&](Index line, CsvCells cells) {
       const bool repeats_header = std::ranges::equal(cells, layout.header.cells) && !IsNumber(cells[0]);
@@ -201,33 +209,49 @@ Piece ParsePiece(const CsvText& csv, const Layout& layout) {
   return piece;
 }
 
+// The next records from `offset` on, which moves past them. It is the rest of the file if they have no clear
+// end.
+void ReadBatch(const InputFile& file, Index& offset, std::string& text) {
+  for (Index size = 8 << 20;; size *= 8) {
+    RequireMemory(static_cast<double>(std::min(size, file.size() - offset)), file.name());
+    text.resize(std::min(size, file.size() - offset));
+    file.Read(offset, text);
+    if (offset + std::ssize(text) == file.size()) break;
+    text.resize(text.rfind('\n') + 1);
+    constexpr Index kLinesForLayout = 60;
+    if (Count(text, '\n') >= (offset == 0 ? kLinesForLayout : 1) && Count(text, '"') % 2 == 0) break;
+  }
+  offset += std::ssize(text);
+}
+
 }  // namespace
 
 FeatureMatrix ReadDelimitedMatrix(const InputFile& file, Progress& progress) {
-  std::string text = ReadText(file);
-  const Layout layout = FindLayout({.name = file.name(), .text = text}, progress);
-  const std::vector<CsvText> texts =
-      CutIntoPieces({.name = file.name(), .text = text, .delimiter = layout.delimiter});
-  std::vector<Piece> pieces(texts.size());
-  progress.Begin("Reading the matrix", std::ssize(texts));
-  ParallelEach(std::ssize(texts), [&](Index i) {
-    pieces[i] = ParsePiece(texts[i], layout);
-    progress.Advance();
-  });
-  std::string().swap(text);
-
-  Index count = 0;
-  for (const Piece& piece : pieces) {
-    if (piece.error) throw InputError("{}", *piece.error);
-    count += std::ssize(piece.values);
-  }
-  const Index columns = std::ssize(layout.features);
-  FeatureMatrix matrix{.values = Matrix::Uninitialised(count / columns, columns)};
-  float* next = matrix.values.data();
-  for (Piece& piece : pieces) {
-    next = std::ranges::copy(piece.values, next).out;
-    std::ranges::move(piece.ids, std::back_inserter(matrix.ids));
-    piece = {};
+  FeatureMatrix matrix;
+  Layout layout;
+  std::string text;
+  progress.Begin("Reading the matrix", file.size());
+  for (Index offset = 0, line = 1; layout.features.empty() || offset < file.size();
+       line += Count(text, '\n')) {
+    const Index begin = offset;
+    ReadBatch(file, offset, text);
+    AcceptText(text, file.name(), line);
+    if (begin == 0) layout = FindLayout({.name = file.name(), .text = text}, progress);
+    const std::vector<CsvText> texts = CutIntoPieces({file.name(), text, layout.delimiter, line});
+    std::vector<Piece> pieces =
+        ParallelMap(std::ssize(texts), 1, [&](Index i, Index) { return ParsePiece(texts[i], layout); });
+    // Room for the rest of the file, if its lines are about as long.
+    const Index room = std::min((1 + Count(text, '\n')) * CeilDiv(file.size(), offset - begin) * 5 / 4,
+                                file.size() / std::ssize(layout.features));
+    if (begin == 0)
+      RequireMemory(3.2 * static_cast<double>(room) * static_cast<double>(layout.features.size()),
+                    file.name());
+    for (Piece& piece : pieces) {
+      if (piece.error) throw InputError("{}", *piece.error);
+      matrix.values.Append(piece.values, std::ssize(layout.features), room);
+      std::ranges::move(piece.ids, std::back_inserter(matrix.ids));
+    }
+    progress.Advance(offset - begin);
   }
   if (constexpr std::string_view kSummaries[] = {"total", "totals", "sum", "grandtotal", "mean", "average"};
       matrix.ids.size() > 1 && IsNamed(matrix.ids.back(), kSummaries)) {

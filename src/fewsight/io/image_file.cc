@@ -10,6 +10,7 @@
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/limits.h"
+#include "fewsight/io/plain_jpeg.h"
 
 namespace fewsight {
 namespace {
@@ -61,6 +62,9 @@ void StartVips() {
   });
 }
 
+// JPEG can skip most of its work for a half, a quarter or an eighth of the size.
+int JpegShrink(int spare) { return static_cast<int>(std::bit_floor(unsigned(std::clamp(spare, 1, 8)))); }
+
 struct Unref {
   void operator()(void* object) const { g_object_unref(object); }
 };
@@ -103,10 +107,8 @@ class Pipeline {
     return true;
   }
 
-  // JPEG can skip most of its work for a half, a quarter or an eighth of the size.
   void ShrinkOnLoad(int factor) {
-    if (format_->name == "JPEG" && factor >= 2)
-      Load("shrink", std::bit_floor(std::min(unsigned(factor), 8U)));
+    if (format_->name == "JPEG" && factor >= 2) Load("shrink", JpegShrink(factor));
   }
 
   void Fetch() {
@@ -170,20 +172,17 @@ void FlattenOnWhite(Pipeline& pipeline) {
 
 // Splits the bands into planes, turning them upright by the EXIF orientation.
 template <class Sample>
-Image ToPlanes(VipsImage* stored, DeepRange range) {
-  const int orientation = vips_image_get_orientation(stored);
+Image ToPlanes(const Sample* corner, ImageShape stored, Index down, int orientation, DeepRange range) {
   const bool swapped = orientation >= 5;
-  const int channels = stored->Bands >= 3 ? 3 : 1;
-  Image image({swapped ? stored->Ysize : stored->Xsize, swapped ? stored->Xsize : stored->Ysize, channels});
-
-  const auto* corner = static_cast<const Sample*>(vips_image_get_data(stored));
-  Index across = stored->Bands;
-  Index down = across * stored->Xsize;
+  const int channels = stored.channels >= 3 ? 3 : 1;
+  RequireMemory(8.0 * static_cast<double>(stored.area()) * channels, "decoding it");
+  Image image({swapped ? stored.height : stored.width, swapped ? stored.width : stored.height, channels});
+  Index across = stored.channels;
   if (orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8) {
-    corner += (stored->Xsize - 1) * std::exchange(across, -across);
+    corner += (stored.width - 1) * std::exchange(across, -across);
   }
   if (orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7) {
-    corner += (stored->Ysize - 1) * std::exchange(down, -down);
+    corner += (stored.height - 1) * std::exchange(down, -down);
   }
   if (swapped) std::swap(across, down);
 
@@ -200,11 +199,47 @@ Image ToPlanes(VipsImage* stored, DeepRange range) {
   return image;
 }
 
+template <class Sample>
+Image ToPlanes(VipsImage* stored, DeepRange range) {
+  return ToPlanes(static_cast<const Sample*>(vips_image_get_data(stored)),
+                  {stored->Xsize, stored->Ysize, stored->Bands}, Index{stored->Bands} * stored->Xsize,
+                  vips_image_get_orientation(stored), range);
+}
+
+// What `work` makes of a plain JPEG. libvips takes all else, and says what is wrong with it.
+template <class Result, class Work>
+std::optional<Result> IfPlainJpeg(const Path& path, const Work& work) {
+  std::optional<Result> result;
+  ReasonForFailure([&] {
+    if (!ReadHead(path, 3).starts_with("\xff\xd8")) return;  // An InputFile would unpack gzip.
+    const InputFile file(path);
+    if (const std::optional<PlainJpeg> jpeg = ProbeJpeg(file);
+        jpeg && jpeg->stored.area() <= limits::kImagePixels)
+      result = work(file, *jpeg);
+  });
+  return result;
+}
+
+std::optional<Image> DecodePlainJpeg(const InputFile& file, const PlainJpeg& jpeg, int least_side) {
+  const auto [width, height, channels] = jpeg.stored;
+  const int spare = least_side >= 8 ? std::min(width, height) / least_side : 1;
+  const int shrink = JpegShrink(spare);
+  const auto samples = spare / shrink < 4 ? DecodeJpeg(file, jpeg.stored, shrink) : std::nullopt;
+  if (!samples) return std::nullopt;
+  return ToPlanes(samples->data(), {width / shrink, height / shrink, channels},
+                  CeilDiv(width, shrink) * channels, jpeg.orientation, {0, 255});
+}
+
 }  // namespace
 
 bool StartsAnImage(std::string_view head) { return FindFormat(head) != nullptr; }
 
 ImageHeader ReadImageHeader(const Path& path) {
+  const auto upright = [](const InputFile& /*file*/, PlainJpeg jpeg) {
+    if (jpeg.orientation >= 5) std::swap(jpeg.stored.width, jpeg.stored.height);
+    return ImageHeader{jpeg.stored, false, jpeg.orientation};
+  };
+  if (const std::optional<ImageHeader> header = IfPlainJpeg<ImageHeader>(path, upright)) return *header;
   const Pipeline pipeline(path);
   ImageShape shape{pipeline.get()->Xsize, pipeline.get()->Ysize, pipeline.get()->Bands >= 3 ? 3 : 1};
   if (vips_image_get_orientation_swap(pipeline.get()) != 0) std::swap(shape.width, shape.height);
@@ -212,6 +247,10 @@ ImageHeader ReadImageHeader(const Path& path) {
 }
 
 Image DecodeImage(const Path& path, const DecodeOptions& options) {
+  if (auto image = IfPlainJpeg<Image>(path, [&](const InputFile& file, const PlainJpeg& jpeg) {
+        return DecodePlainJpeg(file, jpeg, options.least_side);
+      }))
+    return std::move(*image);
   Pipeline pipeline(path);
   const auto spare = [&] {
     return options.least_side > 0

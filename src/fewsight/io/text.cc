@@ -18,6 +18,12 @@ bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 Index ValidLength(std::string_view text) {
   Index at = 0;
   while (at < std::ssize(text) && text[at] != '\0') {
+    if (constexpr Index kRun = 64; at % kRun == 0 && at + kRun <= std::ssize(text)) {
+      unsigned char most = 0;  // Of the bytes less one, which wraps a zero round.
+      for (Index i = 0; i < kRun; ++i) most = std::max(most, static_cast<unsigned char>(text[at + i] - 1));
+      at += most < 0x7F ? kRun : 0;
+      if (most < 0x7F) continue;
+    }
     utf8proc_int32_t point = 0;
     const Index length = IsAscii(text[at])
                              ? 1
@@ -50,17 +56,20 @@ std::string_view TakeDigits(std::string_view& text) {
 
 std::string ReadText(const InputFile& file) {
   std::string text = file.All();
+  AcceptText(text, file.name(), 1);
+  return text;
+}
+
+void AcceptText(std::string& text, const std::string& name, Index first_line) {
   if (text.starts_with("PK\3\4") || text.starts_with("\xd0\xcf\x11\xe0")) {
-    throw InputError("{}: is a workbook or an archive, not text. Save the sheet as \"CSV UTF-8\".",
-                     file.name());
+    throw InputError("{}: is a workbook or an archive, not text. Save the sheet as \"CSV UTF-8\".", name);
   }
   if (const Index valid = ValidLength(text); valid < std::ssize(text)) {
     throw InputError(
-        "{}, line {}: the encoding is not UTF-8. Save the file as UTF-8 (in Excel, \"CSV UTF-8\").",
-        file.name(), 1 + std::count(text.begin(), text.begin() + valid, '\n'));
+        "{}, line {}: the encoding is not UTF-8. Save the file as UTF-8 (in Excel, \"CSV UTF-8\").", name,
+        first_line + std::count(text.begin(), text.begin() + valid, '\n'));
   }
   while (text.starts_with("\ufeff")) text.erase(0, 3);
-  return text;
 }
 
 std::string Lower(std::string_view text) {
@@ -117,8 +126,16 @@ std::string Quote(std::string_view text) {
 }
 
 std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line(text.begin(),
-                              std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
+  std::size_t end = 0;
+  for (bool found = false;
+       !found && end < text.size();) {  // In steps, because a file may lack one of the two.
+    const std::string_view step = text.substr(end, 512);
+    const std::string_view before = step.substr(0, step.find('\n'));
+    const std::size_t length = std::min(before.find('\r'), before.size());
+    found = length < step.size();
+    end += length;
+  }
+  const std::string_view line = text.substr(0, end);
   text.remove_prefix(line.size());
   if (text.starts_with('\r')) text.remove_prefix(1);
   if (text.starts_with('\n')) text.remove_prefix(1);

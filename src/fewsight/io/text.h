@@ -13,6 +13,9 @@ namespace fewsight {
 // The file without its byte-order mark. Throws, with the line, if it is not UTF-8.
 std::string ReadText(const InputFile& file);
 
+// The same for a part of a file, of whole lines.
+void AcceptText(std::string& text, const std::string& name, Index first_line);
+
 std::string Lower(std::string_view text);        // ASCII letters only.
 std::string_view Trim(std::string_view text);    // Also of no-break and zero-width spaces.
 std::string Compose(std::string_view text);      // One form for all ways to encode an accent or a blank.

@@ -111,7 +111,8 @@ class ClassReport {
     page_.AddFigure(findings_.listed, "items");
     page_.AddFigure(members_.size(), "classes");
     if (learning_ != nullptr) page_.AddFigure(learning_->examples.size(), "labels given");
-    page_.AddFigure(fmt::format("{}%", 100 * sure / std::max<Index>(1, findings_.listed)), "have confidence 0.9 or more");
+    page_.AddFigure(fmt::format("{}%", 100 * sure / std::max<Index>(1, findings_.listed)),
+                    "have confidence 0.9 or more");
     if (classified < findings_.listed)
       page_.AddFigure(findings_.listed - classified, "are below --min-confidence, and have no label");
   }
