@@ -39,3 +39,8 @@ def test_an_outside_program_finds_the_installed_library(tmp_path, album, labels)
     assert len(lines) == 20 and is_right(dict(map(str.split, lines)))
     call("prefix/bin/fewsight", "apply", "out", album, "--no-cache", "-o", "again", cwd=tmp_path)
     assert is_right(answers(tmp_path / "again"))
+
+
+def test_the_readme_names_every_library():
+    packages = (ROOT / "cmake/packages.txt").read_text().split()[::2]
+    assert set(packages) <= set((ROOT / "README.md").read_text().split())

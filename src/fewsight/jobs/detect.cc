@@ -143,6 +143,20 @@ Recipe ChooseRescorer(const DetectOptions& options, const Items& items, Progress
   return recipe;
 }
 
+// If a photo vanishes meanwhile, it starts again without that one.
+std::pair<ReadLesson, TrainedDetector> Train(std::span<const Path> boxes, Collection& collection, const DetectorOptions& options, Progress& progress) {
+  const std::vector<Skipped> skipped = collection.skipped;
+  std::optional<std::string> failure;
+  for (std::size_t photos = 0;; collection.skipped = skipped) {
+    ReadLesson read = PrepareLesson(boxes, collection, options.recipe.deep_range, progress);
+    if (failure && read.items.size() >= photos) throw InputError("{}", *failure);
+    photos = read.items.size();
+    TrainedDetector trained;
+    failure = ReasonForFailure([&] { trained = TrainDetector(read.lesson, options, progress); });
+    if (!failure) return {std::move(read), std::move(trained)};
+  }
+}
+
 }  // namespace
 
 Run Detect(const DetectOptions& options, Progress& progress) {
@@ -150,9 +164,9 @@ Run Detect(const DetectOptions& options, Progress& progress) {
   const DetectorOptions learning{
       options.method == Method::kPaper ? std::optional(options.parts) : std::nullopt,
       ChooseRescorer(options, items, progress), options.seed};
-  const auto [lesson, lesson_items] =
-      PrepareLesson(options.boxes, items.collection, learning.recipe.deep_range, progress);
-  auto [detector, held_out] = TrainDetector(lesson, learning, progress);
+  auto [read, trained] = Train(options.boxes, items.collection, learning, progress);
+  const auto& [lesson, lesson_items] = read;
+  auto& [detector, held_out] = trained;
   for (const ClassDetector& one : detector.classes) {
     if (one.templates.empty())
       progress.Note(fmt::format("{} will not be found: it has no box, or no background, to learn from.",

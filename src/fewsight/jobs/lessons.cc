@@ -105,7 +105,10 @@ ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
   classes = std::move(sorted);
   out.lesson.load = [&collection, deep_range, items = out.items, photos = out.lesson.photos](Index photo,
                                                                                              int least_side) {
-    return Photo(collection.images.Decode(items[photo], {least_side, deep_range}), photos[photo].shape);
+    std::optional<Photo> loaded;
+    if (const auto reason = ReasonForFailure([&] { loaded.emplace(collection.images.Decode(items[photo], {least_side, deep_range}), photos[photo].shape); }))
+      throw InputError("{}: {}.", collection.ids[items[photo]], *reason);
+    return std::move(*loaded);
   };
   return out;
 }
