@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 from pycocotools.coco import COCO
-from support import answers, read, stripes, write_table
+from support import answers, read, stripes, write_scenes, write_table
 
 BOX = (8, 4, 30, 20)
 NAMES = {"across": "Ann <&> L\u00e9e", "down": "../../x"}
@@ -132,3 +132,10 @@ def test_sidecars_have_faces_on_the_stored_picture_and_keep_what_they_held(cli, 
         mask.getexif()[274] = int(turn)
         assert ImageOps.exif_transpose(mask).getbbox() == (8, 4, 38, 24) and region["Name"] == name
     assert len(list(folder.rglob("*.xmp"))) == 8
+
+
+def test_a_photo_that_was_boxed_keeps_those_boxes(cli, tmp_path):
+    boxes = [*write_scenes(tmp_path / "scenes", range(8))[:12], ("0.jpg", "disc", 100, 130, 25, 25)]
+    out = cli.job("detect", tmp_path / "scenes", "--boxes", cli.table("id,label,x,y,width,height", boxes))
+    assert [100, 130, 25, 25] in [note["bbox"] for note in COCO(export(cli, out, "coco")).imgToAnns[1]]
+    assert {"id": "0.jpg", "label": "disc", "count": "2"} in read(out / "counts.csv")

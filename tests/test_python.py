@@ -67,6 +67,8 @@ def test_matrices_and_labels_in_every_form():
     ]:
         run = fewsight.classify(items, given)
         assert list(labels(run).values()) == list(names[y])
+    named = frame.rename(columns=str)
+    assert list(fewsight.classify(named, given).model.predict(named.iloc[:, ::-1])) == list(names[y])
     corrected = run.to_frame()
     corrected.loc[9, "label"] = "NA"
     assert labels(fewsight.classify(frame, corrected))["s9"] == "NA"

@@ -198,3 +198,15 @@ def test_the_smallest_inputs_give_sensible_answers(cli, method):
         out = cli.job("tag", cli.array(rows), "--tags", cli.table("id,tags", [(0, "a")]), "--method", method)
         assert column(out)[0] == "a" and np.isfinite(column(out, "confidence").astype(float)).all()
         assert len(column(cli.job("apply", out, cli.array(rows)))) == len(rows)
+
+
+@pytest.mark.parametrize("told", ["labels", "tags"])
+def test_a_name_on_some_of_a_persons_photos_harms_nobody(cli, told):
+    x, y = blobs(120, 600, classes=5, spread=0.5)
+    named = [row for row in range(120) if y[row] < 4 or (row < 40 and told == "tags")]
+    tables = ["--bags", cli.table("id,bag", [(i, i // 2) for i in range(120)])]
+    tables += ["--tags", cli.table("bag,label", [(row // 2, y[row]) for row in named])]
+    tables += ["--labels", cli.table("id,label", [(row, 4) for row in range(4, 40, 5)])] * (told == "labels")
+    out = cli.job("tag", cli.array(x), *tables, "--features=faces")
+    assert list(column(out)) == [str(c) if told == "labels" or row in named else "" for row, c in enumerate(y)]
+    assert np.mean(column(cli.job("apply", out, cli.array(x))) == y.astype(str)) > 0.95

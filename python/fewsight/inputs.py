@@ -97,7 +97,10 @@ def as_input(items: Input) -> _core.Input | None:
     if not hasattr(items, "shape") or len(items.shape) == 1:
         items = list(items)
         if items and all(map(is_path, items)):
-            return _core.Input.files("<files>", list(map(os.fsdecode, items)), items)
+            names = list(map(os.fsdecode, items))
+            return _core.Input.files(
+                os.path.commonpath([os.path.dirname(os.path.abspath(name)) for name in names]), names, items
+            )
         if items and _as_picture(items[0]).ndim > 1:
             return _core.Input.images("<images>", [_as_stack(_as_picture(image)[None]) for image in items])
     elif len(items.shape) > 2:

@@ -7,6 +7,8 @@ import sys
 import threading
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -71,7 +73,10 @@ class Model:
             return run_job("apply", input, options, self._core, partial)
 
     def predict(self, X: Any) -> np.ndarray:
-        """The label of each row of a matrix, without a report. Columns go by their position."""
+        """The label of each row of a matrix, without a report. A frame's columns go by their names."""
+        if hasattr(X, "select_dtypes"):
+            rows = self._apply(X.reset_index(drop=True), {"quiet": True}, True).rows()
+            return np.array([next(own)[1] for _, own in groupby(rows, itemgetter(0))])
         return np.array([*self.classes, ""])[self._core.predict(as_rows(X), [], None, 0)[0]]
 
 

@@ -88,7 +88,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     ReadAsBoxes(path, bytes);
   } else if (path.filename() == "model") {
     WithThreads(1, [&] { ReasonForFailure([&] { ApplyAsModel(bytes, progress); }); });
-  } else {
+  } else if (!StartsAnImage(bytes.substr(0, 16))) {  // Those are for libvips, which has fuzzers of its own.
     Write(path, bytes);
     ReadAsInputAndLabels(path, progress);
   }

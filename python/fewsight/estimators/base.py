@@ -72,7 +72,8 @@ class ModelEstimator(Estimator):
         self.classes_, numbers[labelled] = np.unique(y[labelled], return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError(
-                f"y has {len(self.classes_)} class, and at least 2 are needed. Label some rows of another."
+                f"y has {len(self.classes_)} class, and at least 2 are needed."
+                + ("" if labelled.all() else " -1 means no label.")
             )
         return numbers
 

@@ -20,6 +20,8 @@ def _labelled(y: np.ndarray) -> np.ndarray:
 
 class _Classifier(ClassifierMixin, ModelEstimator):
     def _fit(self, X: Any, y: Any, sparse: int | None, paper: _core.PaperOptions | None, signs: Any) -> np.ndarray:
+        if y is not None and (given := np.asarray(y)).dtype == object and given.ndim == 1:
+            y = np.array([-1 if label is None or label != label else label for label in given], object)
         X, y = validate_data(self, X, y, **CHECKS)
         numbers = self._number_classes(y, _labelled(y))
         model, answers, self.confidence_, self.signs_, weights = _core.fit_classifier(

@@ -114,12 +114,20 @@ struct Executor {
     Run run = RunJob(invocation.command, progress);
     SaveRun(run, invocation.out, progress);
     NoteSkipped(run.skipped, InOut("skipped.csv"));
+    const auto is_review = [&](const auto& input) {
+      std::error_code absent;
+      return std::filesystem::equivalent(input.second, InOut(kLabelsFile), absent);
+    };
+    if ((run.command == "classify" || run.command == "tag" || run.command == "detect") &&
+        std::filesystem::exists(InOut(kLabelsFile)) && std::ranges::none_of(run.inputs, is_review))
+      progress.Note(fmt::format("Your answers in {} were not given to this run. To use them, add it as {}.",
+                                InOut(kLabelsFile), run.command == "detect" ? "--boxes" : "--labels"));
     return run;
   }
 
   void NoteSkipped(const std::vector<Skipped>& skipped, const std::string& table) const {
     if (!skipped.empty())
-      progress.Note(fmt::format("Skipped {} that could not be read: see {}.", skipped.size(), table));
+      progress.Note(fmt::format("Left out {} that could not be used: see {}.", skipped.size(), table));
   }
 
   void NoteAnswers(const Run& run) const {
@@ -128,8 +136,9 @@ struct Executor {
     const Index sure = std::ranges::count_if(run.results, [](const Answer& a) {
       return !a.guess.empty() && !a.label.empty() && a.confidence >= kConfident;
     });
-    progress.Note(fmt::format("Gave {} answers, {} of them with confidence 0.9 or more. See {} and {}.",
-                              guesses, sure, InOut("results.csv"), InOut("report.html")));
+    progress.Note(
+        fmt::format("The model gave {} answers, {} of them with confidence 0.9 or more. See {} and {}.",
+                    guesses, sure, InOut("results.csv"), InOut("report.html")));
   }
 };
 

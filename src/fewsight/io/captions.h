@@ -17,6 +17,8 @@ class NameFinder {
  public:
   explicit NameFinder(std::span<const std::string> names);
 
+  const std::vector<std::string>& names() const { return names_; }
+
   // As they were listed, each once.
   std::vector<std::string> Find(std::string_view caption) const;
 

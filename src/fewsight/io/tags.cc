@@ -28,6 +28,19 @@ std::optional<NameFinder> ReadNames(const Path& path) {
   return NameFinder(names);
 }
 
+void NoteUnfound(const NameFinder& finder, std::span<const TagList> lists, Progress& progress) {
+  std::set<std::string> unfound(finder.names().begin(), finder.names().end());
+  for (const TagList& list : lists) {
+    for (const std::string& tag : list.tags) unfound.erase(tag);
+  }
+  std::vector<std::string> some;
+  for (auto name = unfound.begin(); name != unfound.end() && some.size() < 10; ++name)
+    some.push_back(Quote(*name));
+  if (!some.empty())
+    progress.Note(fmt::format("Names that were found nowhere ({}): {}. Check how they are spelt.",
+                              unfound.size(), fmt::join(some, ", ")));
+}
+
 std::vector<std::string> Split(std::string_view text, std::string_view separators) {
   std::vector<std::string> pieces;
   for (std::size_t begin = 0; begin <= text.size();) {
@@ -98,7 +111,7 @@ std::vector<TagList> ReadTags(const Path& path, const Path& names, const IdIndex
                        Quote(tags[0]));
     if (!row[id].empty()) lists.push_back({std::string(row[id]), table.Place(row), std::move(tags)});
   }
-  if (!finder) Tidy(lists, progress);
+  finder ? NoteUnfound(*finder, lists, progress) : Tidy(lists, progress);
   return lists;
 }
 
@@ -130,7 +143,7 @@ std::vector<TagList> ReadEmbeddedTags(const Collection& collection, const Path& 
     throw InputError(
         "{}: its photos have captions, but no keywords. Give --names, with the names to look for.",
         collection.path.string());
-  if (!finder) Tidy(lists, progress);
+  finder ? NoteUnfound(*finder, lists, progress) : Tidy(lists, progress);
   return lists;
 }
 

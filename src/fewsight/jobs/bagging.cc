@@ -99,7 +99,7 @@ TagsByBag AttachTags(const Path& tags, const Path& names, const Bagging& bagging
     index.Find(missing[0]->id, missing[0]->place);  // Throws, with the nearest id.
   }
   if (!missing.empty())
-    progress.Note(fmt::format("The tags of {} that are not in {} are not used, such as {} ({}).",
+    progress.Note(fmt::format("The tags of {} item(s) that are not in {} are not used, such as {} ({}).",
                               missing.size(), bagging.source.string(), Quote(missing[0]->id),
                               missing[0]->place));
   if (std::ranges::all_of(by_bag, [](const auto& entry) { return entry.second.empty(); })) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "fewsight/detect/calibrate.h"
 #include "fewsight/io/csv.h"
 #include "fewsight/io/text.h"
 #include "fewsight/jobs/lessons.h"
@@ -87,14 +88,22 @@ std::vector<Scanned> ScanAll(const Detector& detector, Items& items, const Sourc
   return all;
 }
 
-std::string FormatCounts(const Detector& detector, const Items& items, std::span<const Scanned> scanned) {
+// Of a photo that a person boxed, it counts those boxes.
+std::string FormatCounts(const Detector& detector, const Items& items, std::span<const Scanned> scanned,
+                         const TrainingFindings* training) {
+  std::map<Index, const BoxedPhoto*> boxed;
+  for (std::size_t i = 0; training != nullptr && i < training->items.size(); ++i)
+    boxed[training->items[i]] = &training->lesson.photos[i];
   const bool seconds =
       std::ranges::any_of(scanned, [](const Scanned& one) { return one.seconds.has_value(); });
   std::string csv = seconds ? "id,label,count,seconds\n" : "id,label,count\n";
   for (const Scanned& one : scanned) {
     for (int label = 0; label < std::ssize(detector.classes); ++label) {
-      AppendCsvRow(csv, {items.collection.ids[one.item], detector.classes[label].name,
-                         std::to_string(std::ranges::count(one.found, label, &Detection::label))});
+      const Index count = boxed.contains(one.item)
+                              ? std::ranges::count(boxed[one.item]->boxes, label, &TrueBox::label)
+                              : std::ranges::count(one.found, label, &Detection::label);
+      AppendCsvRow(csv,
+                   {items.collection.ids[one.item], detector.classes[label].name, std::to_string(count)});
       if (seconds) csv.insert(csv.size() - 1, one.seconds ? fmt::format(",{:.2f}", *one.seconds) : ",");
     }
   }
@@ -117,7 +126,7 @@ Run ScanAndReport(std::string command, const Detector& detector, Items& items, c
                              detector.classes[one.label].name,
                              {one.box, seconds}});
   }
-  run.tables["counts.csv"] = FormatCounts(detector, items, scanned);
+  run.tables["counts.csv"] = FormatCounts(detector, items, scanned, training);
 
   items.recipe = detector.recipe;
   for (const Scanned& one : scanned) {
@@ -144,7 +153,8 @@ Recipe ChooseRescorer(const DetectOptions& options, const Items& items, Progress
 }
 
 // If a photo vanishes meanwhile, it starts again without that one.
-std::pair<ReadLesson, TrainedDetector> Train(std::span<const Path> boxes, Collection& collection, const DetectorOptions& options, Progress& progress) {
+std::pair<ReadLesson, TrainedDetector> Train(std::span<const Path> boxes, Collection& collection,
+                                             const DetectorOptions& options, Progress& progress) {
   const std::vector<Skipped> skipped = collection.skipped;
   std::optional<std::string> failure;
   for (std::size_t photos = 0;; collection.skipped = skipped) {
@@ -177,8 +187,13 @@ Run Detect(const DetectOptions& options, Progress& progress) {
         "{}: the boxes fill their photos, which leaves no background to learn from. Add photos without "
         "objects, each as a row with only its id.",
         options.boxes[0].string());
-  progress.Note(fmt::format("Learnt {} classes from {} boxes on {} photos.", detector.classes.size(),
-                            detector.boxes, detector.photos));
+  double precision = 0;
+  for (int label = 0; label < std::ssize(detector.classes); ++label)
+    precision += AveragePrecision(CurveOf(lesson, held_out, label, &Detection::confidence), Protocol::kVoc) /
+                 static_cast<double>(detector.classes.size());
+  progress.Note(fmt::format(
+      "Learnt from {} boxes on {} photos.{}", detector.boxes, detector.photos,
+      held_out.empty() ? "" : fmt::format(" Average precision on those held out: {:.2f}.", precision)));
 
   const TrainingFindings training{lesson, lesson_items, held_out};
   Run run =

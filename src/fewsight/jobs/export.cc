@@ -15,6 +15,8 @@
 #include "fewsight/io/labels.h"
 #include "fewsight/io/results.h"
 #include "fewsight/io/text.h"
+#include "fewsight/io/topic_names.h"
+#include "fewsight/jobs/lessons.h"
 #include "fewsight/jobs/outcome.h"
 
 namespace fewsight {
@@ -22,9 +24,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// An answer in labels.csv replaces those for its crop or shot, or a detector's for its photo.
-std::map<Index, std::vector<Answer>> FinalAnswers(const Path& results, bool detector,
-                                                  const Collection& collection, Progress& progress) {
+// A person's answers replace the model's for a crop or a shot, and a detector's for a photo.
+std::map<Index, std::vector<Answer>> FinalAnswers(const Path& results, const RunRecord& record,
+                                                  Collection& collection, Progress& progress) {
+  const bool detector = IsOfDetector(record);
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   const auto read = [&](const Path& table) {
     std::map<Index, std::vector<Answer>> by_item;
@@ -43,8 +46,13 @@ std::map<Index, std::vector<Answer>> FinalAnswers(const Path& results, bool dete
     return by_item;
   };
   std::map<Index, std::vector<Answer>> answers = read(results);
+  for (auto& [item, given] : GivenBoxes(record.Inputs("boxes"), collection, progress))
+    answers[item] = std::move(given);
   const Path labels = Path(results).replace_filename(kLabelsFile);
   if (!fs::exists(labels)) return answers;
+  for (auto& [item, own] : answers) {  // Beside classes, topics that were not named are none.
+    for (Answer& answer : own) answer.label = IsTopicName(answer.label) ? "" : answer.label;
+  }
   for (const auto& [item, given] : read(labels)) {
     std::erase_if(answers[item], [&, &own = given](const Answer& answer) {
       return detector || std::ranges::count(own, answer.where, &Answer::where) > 0;
@@ -92,7 +100,7 @@ bool AreFaces(const RunRecord& record) {
 }
 
 std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRecord& record,
-                                      const Collection& collection, Progress& progress) {
+                                      Collection& collection, Progress& progress) {
   const ExportFormat format = options.format;
   const bool needs_sizes =
       format != ExportFormat::kFolders && (format != ExportFormat::kXmp || AreFaces(record));
@@ -103,8 +111,7 @@ std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRec
   std::map<Path, int> stems;
   for (Index item = 0; item < collection.size(); ++item)
     stems[Path(collection.ids[item]).replace_extension()]++;
-  for (auto& [item, answers] :
-       FinalAnswers(ResultsPath(options.results), IsOfDetector(record), collection, progress)) {
+  for (auto& [item, answers] : FinalAnswers(ResultsPath(options.results), record, collection, progress)) {
     for (Answer& answer : answers) {
       if (answer.confidence.value_or(1) < options.min_confidence) answer.label.clear();
     }
@@ -215,7 +222,7 @@ Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
   const RunRecord record = RecordOf(options.results);
   const Path input = options.input.empty() ? InputOf(record, options.results, "Give its images with --input.")
                                            : options.input;
-  const Collection collection = OpenCollection(input, progress);
+  Collection collection = OpenCollection(input, progress);
   if (!collection.has_images())
     throw InputError(
         "{}: is a matrix, and an export is about images. Give those with --input, or use results.csv.",

@@ -10,6 +10,9 @@
 
 namespace fewsight {
 
+namespace {
+
+// In the photos' pixels.
 std::map<Index, std::vector<Annotation>> ReadBoxedPhotos(std::span<const Path> files, Collection& collection,
                                                          Progress& progress) {
   const IdIndex index(collection.ids, collection.path, collection.numbered);
@@ -31,6 +34,32 @@ std::map<Index, std::vector<Annotation>> ReadBoxedPhotos(std::span<const Path> f
   }
   UnifySpellings(names, progress);
   return photos;
+}
+
+}  // namespace
+
+std::map<Index, std::vector<Answer>> GivenBoxes(std::vector<Path> files, Collection& collection,
+                                                Progress& progress) {
+  std::erase_if(files, [&](const Path& file) {
+    if (std::filesystem::exists(file)) return false;
+    progress.Note(
+        fmt::format("{} is gone, so its photos have the detector's boxes instead of yours.", file.string()));
+    return true;
+  });
+  std::map<Index, std::vector<Answer>> given;
+  for (const auto& [item, annotations] : ReadBoxedPhotos(files, collection, progress)) {
+    std::vector<Answer>& own = given[item];
+    for (const Annotation& box : annotations) {
+      const std::string name = box.label.empty() ? kNoClass : box.label;
+      if (!box.rejected)
+        own.push_back({collection.ids[item],
+                       name,
+                       1,
+                       box.difficult || box.crowd || box.guessed ? name : "",
+                       {box.box}});
+    }
+  }
+  return given;
 }
 
 ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
@@ -106,7 +135,10 @@ ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
   out.lesson.load = [&collection, deep_range, items = out.items, photos = out.lesson.photos](Index photo,
                                                                                              int least_side) {
     std::optional<Photo> loaded;
-    if (const auto reason = ReasonForFailure([&] { loaded.emplace(collection.images.Decode(items[photo], {least_side, deep_range}), photos[photo].shape); }))
+    if (const auto reason = ReasonForFailure([&] {
+          loaded.emplace(collection.images.Decode(items[photo], {least_side, deep_range}),
+                         photos[photo].shape);
+        }))
       throw InputError("{}: {}.", collection.ids[items[photo]], *reason);
     return std::move(*loaded);
   };

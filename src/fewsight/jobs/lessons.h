@@ -20,8 +20,9 @@ struct ReadLesson {
 ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
                          std::optional<DeepRange> deep_range, Progress& progress);
 
-// For each photo that the files name, the boxes of the last that does, in the photo's pixels.
-std::map<Index, std::vector<Annotation>> ReadBoxedPhotos(std::span<const Path> files, Collection& collection,
-                                                         Progress& progress);
+// For each photo that the files name, the boxes of the last that does, as rows of results. Those that teach
+// nothing repeat their guess. A file that is gone is passed over with a note.
+std::map<Index, std::vector<Answer>> GivenBoxes(std::vector<Path> files, Collection& collection,
+                                                Progress& progress);
 
 }  // namespace fewsight

@@ -87,7 +87,7 @@ nlohmann::json Page::DrawSheet(Progress& progress) const {
 }
 
 std::string Page::Render(Progress& progress) {
-  if (subject_.skipped > 0) AddFigure(subject_.skipped, "could not be read; see skipped.csv");
+  if (subject_.skipped > 0) AddFigure(subject_.skipped, "could not be used; see skipped.csv");
   if (!tile_of_row_.empty()) data["sheet"] = DrawSheet(progress);
   std::string json;
   for (const char c : data.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)) {

@@ -14,7 +14,7 @@ std::string RenderSelectionReport(const Subject& subject, const Selection& selec
   if (!selection.curve.empty()) {
     const auto [low, high] = selection.right.Interval();
     page.AddFigure(fmt::format("{:.1f}%", 100 * selection.right.share()),
-                   fmt::format("right on unseen rows ({:.0f} to {:.0f})", 100 * low, 100 * high));
+                   fmt::format("right on unseen rows (likely {:.0f}% to {:.0f}%)", 100 * low, 100 * high));
     page.AddFigure(fmt::format("{:.1f}%", 100 * selection.curve.back().right.share()), "with all features");
     page.data["chosen"] = {names.size(), Rounded(selection.right.share())};
   }

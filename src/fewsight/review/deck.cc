@@ -87,16 +87,8 @@ Deck::Deck(const ReviewOptions& options, const Path& out, Progress& progress) {
   if (task != Task::kDetect) return;
   std::vector<Path> boxes = lesson.Inputs("boxes");
   boxes.pop_back();
-  for (const auto& [item, annotations] : ReadBoxedPhotos(boxes, items.collection, progress)) {
-    const std::optional<Index> card = Find(items.collection.ids[item], {});
-    if (!card) continue;
-    std::vector<Answer>& own = given[*card];
-    for (const Annotation& box : annotations) {
-      const std::string name = box.label.empty() ? kNoClass : box.label;
-      if (!box.rejected)
-        own.push_back(
-            {items.Id(*card), name, 1, box.difficult || box.crowd || box.guessed ? name : "", {box.box}});
-    }
+  for (auto& [item, own] : GivenBoxes(boxes, items.collection, progress)) {
+    if (const std::optional<Index> card = Find(items.collection.ids[item], {})) given[*card] = std::move(own);
   }
 }
 

@@ -168,7 +168,7 @@ void Review(const ReviewOptions& options, const Path& out, const RepeatJob& repe
   server.stop();
   serving.join();
   session.Finish();
-  progress.ThrowIfCancelled();
+  throw Error(Error::Kind::kInterrupted, "The review has ended, and your answers are saved.");
 }
 
 }  // namespace fewsight

@@ -120,6 +120,7 @@ std::string Session::State(const std::string& known) {
           &cards(card, 1));
     }
   }
+  if (deck_.task == Task::kDetect) MarkBoxes(cards);
   Tally audited;
   for (const auto& [card, rows] : audit_.cards()) audited.Add(rows[0].label == rows[0].guess);
 
@@ -140,6 +141,23 @@ std::string Session::State(const std::string& known) {
   head.resize(RoundUp(std::ssize(head), 4), ' ');
   const auto length = static_cast<std::uint32_t>(head.size());
   return std::string(reinterpret_cast<const char*>(&length), 4).append(head).append(NpyValues(cards));
+}
+
+void Session::MarkBoxes(Matrix& cards) {
+  constexpr int kBits = 24;  // That a float holds.
+  const Guesses::Labels& detections = guesses_.detections;
+  for (const Guesses::Labels* const source : {&detections, &deck().given, &book_.cards()}) {
+    for (const auto& [card, rows] : *source) {
+      int bits = 0;
+      for (const Answer& row : rows) {
+        const int number = guesses_.Number(row.label);
+        bits |= number >= 0 && number < kBits ? 1 << number : 0;
+        if (source == &book_.cards() && number >= 0 && row.label == row.guess && row.confidence < 1)
+          cards(card, 2) = cards(card, 3) = 0.01F;
+      }
+      cards(card, 4) = static_cast<float>(bits);
+    }
+  }
 }
 
 Index Session::CardOf(const json& number) const {
@@ -259,7 +277,9 @@ void Session::Repeat(Progress& progress) {
   const Run run = repeat_(
       deck_.lesson, deck_.items.recipe ? std::make_shared<Recipe>(*deck_.items.recipe) : nullptr, progress);
   KeepTopics(out_);
-  Progress saving({.noted = [&](std::string_view note) { progress_.Note(note); }});
+  Progress saving({.noted = [&](std::string_view note) {
+    if (note.find("kept as") != std::string_view::npos) progress_.Note(note);
+  }});
   SaveRun(run, out_, saving);
   const std::lock_guard lock(mutex_);
   progress.ThrowIfCancelled();

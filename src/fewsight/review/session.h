@@ -32,6 +32,9 @@ class Session {
   void Finish();  // Brings results.csv up to date.
 
  private:
+  // A detector's photos have their classes as bits in the place of novelty. One that a person left with open
+  // guesses is answered only a little.
+  void MarkBoxes(Matrix& cards);
   Index CardOf(const nlohmann::json& number) const;
   std::vector<Answer> ReadRows(Index card, const nlohmann::json& rows) const;
   AnswerBook::Changes Audits(const AnswerBook::Changes& changes, const nlohmann::json& request) const;

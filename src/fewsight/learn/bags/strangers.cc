@@ -121,24 +121,64 @@ std::vector<std::vector<Index>> FindRecurringStrangers(const LeftOutRidge& ridge
   return sets;
 }
 
-bool OfferGivenNames(const LeftOutRidge& ridge, Predictions answers, Bags& bags, Random& random,
-                     Progress& progress) {
-  if (bags.given.empty()) return false;
+std::map<Index, int> FindMissingNames(const LeftOutRidge& ridge, const Predictions& answers, Random& random) {
+  const std::vector<std::vector<Index>> members = ListMembers(answers.classes);
+  std::vector<Index> rows;
+  for (const std::vector<Index>& own : members) {
+    for (const Index i : random.Sample(std::ssize(own), std::max<Index>(3, kProbes / std::ssize(members))))
+      rows.push_back(own[i]);
+  }
+  const Matrix named = ridge.Scores(rows);
+  std::vector<float> bars(members.size(), HUGE_VALF);
+  ParallelEach(std::ssize(members), [&](Index tag) {
+    std::vector<float> own;
+    std::vector<float> noise;
+    for (Index i = 0; i < named.rows(); ++i)
+      answers.classes[rows[i]] == tag ? own.push_back(named(i, tag))
+                                      : noise.push_back(std::abs(named(i, tag)));
+    if (own.size() >= 2 && noise.size() >= 8)
+      bars[tag] = std::max(0.5F * Median(own), 4 * 1.4826F * Median(noise));
+  });
+  std::map<Index, int> found;
+  rows.clear();
+  for (Index row = 0; row < std::ssize(answers.classes); ++row) {
+    if (answers.classes[row] == kNoTag) rows.push_back(row);
+  }
+  for (std::size_t first = 0; first < rows.size() && members.size() > 1; first += kProbes) {
+    const Matrix scores =
+        ridge.Scores(std::span(rows).subspan(first, std::min<std::size_t>(kProbes, rows.size() - first)));
+    for (Index i = 0; i < scores.rows(); ++i) {
+      const int best = FindTopTwo(scores.row(i).first(members.size())).best;
+      if (scores(i, best) > bars[best]) found[rows[first + i]] = best;
+    }
+  }
+  return found;
+}
+
+std::map<Index, int> SpreadGivenNames(const LeftOutRidge& ridge, Predictions answers, const Bags& bags,
+                                      Random& random, Progress& progress) {
+  if (bags.given.empty()) return {};
   for (const auto& [row, tag] : bags.given) answers.classes[row] = kNoTag;
   std::map<Index, int> offers;
   for (const std::vector<Index>& set : FindRecurringStrangers(ridge, answers, random, progress)) {
     std::set<int> given;
     for (const Index row : set) {
-      if (bags.given.contains(row)) given.insert(bags.given[row]);
+      if (bags.given.contains(row)) given.insert(bags.given.at(row));
     }
     if (given.size() != 1 || given.contains(kNoTag)) continue;
     for (const Index row : set) offers[row] = *given.begin();
   }
+  return offers;
+}
+
+bool Offer(const std::map<Index, int>& offers, Bags& bags) {
   bool offered = false;
   for (Bag& bag : bags.bags) {
     for (const Index row : bag.rows) {
-      if (!offers.contains(row) || std::ranges::binary_search(bag.tags, offers[row])) continue;
-      bag.tags.insert(std::ranges::lower_bound(bag.tags, offers[row]), offers[row]);
+      if (!offers.contains(row) || bags.given.contains(row) ||
+          std::ranges::binary_search(bag.tags, offers.at(row)))
+        continue;
+      bag.tags.insert(std::ranges::lower_bound(bag.tags, offers.at(row)), offers.at(row));
       offered = true;
     }
   }

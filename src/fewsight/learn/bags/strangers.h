@@ -19,8 +19,15 @@ void CalibrateStrangers(const LeftOutRidge& ridge, std::span<const float> gains,
 std::vector<std::vector<Index>> FindRecurringStrangers(const LeftOutRidge& ridge, const Predictions& answers,
                                                        Random& random, Progress& progress);
 
-// A name that a person gave to one of such a set becomes a tag of the others' bags. Returns whether any did.
-bool OfferGivenNames(const LeftOutRidge& ridge, Predictions answers, Bags& bags, Random& random,
-                     Progress& progress);
+// The next two give names to rows that have none. Here, a name that a person gave to one of such a set goes
+// to the others.
+std::map<Index, int> SpreadGivenNames(const LeftOutRidge& ridge, Predictions answers, const Bags& bags,
+                                      Random& random, Progress& progress);
+
+// A row that scores under a name, by the ridge's last fit, about as its own rows do.
+std::map<Index, int> FindMissingNames(const LeftOutRidge& ridge, const Predictions& answers, Random& random);
+
+// Each name becomes a tag of its row's bag. Returns whether any was new.
+bool Offer(const std::map<Index, int>& offers, Bags& bags);
 
 }  // namespace fewsight

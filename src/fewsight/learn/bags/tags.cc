@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "fewsight/base/error.h"
 #include "fewsight/learn/bags/faceless.h"
@@ -210,7 +211,21 @@ Tagged LearnTags(MatrixView features, const Bags& bags, const TagOptions& option
     return learner.Finish(map, random, progress);
   };
   Tagged tagged = learn();
-  if (bags.exclusive && OfferGivenNames(ridge, tagged.answers, compact, random, progress)) tagged = learn();
+  // Faces whose name is missing from their photo would teach that they are strangers. A name that a person
+  // gave spreads to them. Otherwise a photo's faces get only its own names, but the model learns from the
+  // others too.
+  std::set<int> given;
+  for (const auto& [row, tag] : bags.given) given.insert(tag);
+  for (int round = 0; bags.exclusive && !given.empty() && round < 3; ++round) {
+    std::map<Index, int> spread = FindMissingNames(ridge, tagged.answers, random);
+    std::erase_if(spread, [&](const auto& offer) { return !given.contains(offer.second); });
+    spread.merge(SpreadGivenNames(ridge, tagged.answers, compact, random, progress));
+    if (!Offer(spread, compact)) break;
+    tagged = learn();
+  }
+  if (bags.exclusive && NeedsBackground(bags) &&
+      Offer(FindMissingNames(ridge, tagged.answers, random), compact))
+    tagged.model = learn().model;
   tagged.answers = Expand(tagged.answers, rows, features.rows());
   for (std::vector<Index>& set : tagged.strangers) {
     for (Index& row : set) row = rows[row];

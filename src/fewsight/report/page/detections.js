@@ -3,7 +3,7 @@
 const drawBoxes = (boxes) => (pen, _, [left, top, width, height]) => {
   for (const [x, y, w, h, label, missed] of boxes) {
     pen.setLineDash(missed ? [10, 7] : []);
-    for (const [style, lineWidth] of [["#fff", 7], [colour(label), 4]]) {
+    for (const [style, lineWidth] of [["#fff", 7], [missed ? "#e5202e" : colour(label), 4]]) {
       Object.assign(pen, { strokeStyle: style, lineWidth });
       pen.strokeRect(left + x * width, top + y * height, w * width, h * height);
     }
@@ -36,11 +36,12 @@ function templatePicture({ across, down, edges, pairs, kept }) {
   return el("figure", { class: "hint" }, picture, pairs.length > 0 && el("figcaption", {}, `${percent(kept)} of the features are kept`));
 }
 
-const templates = () => section("Templates", "The edges that speak for each class. With --method paper, lines join the selected pairs of cells whose curvature is alike (red) or unlike (blue) in an object.",
+const templates = () => section("Templates", ["The edges that speak for each class.",
+  data.objects.some((object) => object.templates[0]?.pairs.length) && " Lines join the selected pairs of cells whose curvature is alike (red) or unlike (blue) in an object."],
   el("div", { class: "sets" }, data.objects.map((object, i) => object.templates.length > 0 && el("div", {},
     el("h3", {}, dot(i), object.name, !object.mirrored && " (faces one way)"), el("div", { class: "sets" }, object.templates.map(templatePicture))))));
 
-const precisionCurves = () => section("Precision against recall", ["On boxed photos, each held out from the last fit. A dot is the default threshold. Average precision: ",
+const precisionCurves = () => section("Precision against recall", ["Up is the share of boxes that are right, and across the share of objects found. On boxed photos, each held out from the last fit. A dot is the default threshold. Average precision: ",
   ...legend((_, i) => ` ${data.curves[i]?.precision.toFixed(2) ?? ""}`)],
   chart("Precision against recall", [0, 0.25, 0.5, 0.75, 1].map((x) => [x, percent(x)]), data.curves));
 
@@ -52,6 +53,6 @@ const photoCounts = () => section("Counts", "The fullest photos; counts.csv has 
 jobs.push(() => data.objects && [
   data.detected && section("Detections", legend((object) => `: ${count(object.count)}`), boxedPhotos(data.detected)),
   pair(data.curves && precisionCurves(), photoCounts()),
-  data.mistakes && section("Misses and false alarms", "On the held-out photos that have most. A dashed box was missed. A solid one is a false alarm, or an object that has no box yet.", boxedPhotos(data.mistakes)),
+  data.mistakes && section("Misses and false alarms", "On the held-out photos that have most. A dashed red box was missed. A solid one is a false alarm, or an object that has no box yet.", boxedPhotos(data.mistakes)),
   templates(),
 ]);

@@ -5,8 +5,8 @@ function selectionCurve() {
   const along = (kept) => Math.log(kept) / Math.log(most);
   const place = ([kept, right]) => [along(kept), right];
   const ticks = data.curve.map(([kept]) => [along(kept), count(kept)]).filter(([x]) => x < 0.88 || x === 1);
-  return section("Accuracy against features kept", "By five-fold cross-validation: neither the selection nor the SVM saw the rows that it is scored on. The dot is what was kept.",
-    chart("Accuracy against features kept", ticks, [{ points: data.curve.map(place), mark: place(data.chosen) }]));
+  return section("Accuracy against features kept", "By five-fold cross-validation: neither the selection nor the SVM saw the rows that it is scored on. The dot is what was kept; --keep asks for another number.",
+    chart("Accuracy against features kept", ticks, [{ points: [...data.curve.filter(([kept]) => kept !== data.chosen[0]), data.chosen].sort((a, b) => a[0] - b[0]).map(place), mark: place(data.chosen) }]));
 }
 
 const selectedList = () => section("Kept features", "The most important ones; selected.csv lists them all.",

@@ -37,7 +37,7 @@ function askName(question, start, done) {
   const matches = () => classKeys.filter((name) => lower(name).includes(lower(input.value)));
   $("question").textContent = question;
   input.value = start;
-  input.oninput = () => ($("matches").textContent = matches().length ? `Tab completes: ${matches().slice(0, 8).join(", ")}` : "Enter makes a new class.");
+  input.oninput = () => ($("matches").textContent = (matches().length ? `Tab completes: ${matches().slice(0, 8).join(", ")}. ` : "") + (input.value && !classKeys.some((name) => lower(name) === lower(input.value)) ? "Enter makes a new class." : ""));
   input.onkeydown = (event) => {
     event.stopPropagation();
     if (event.isComposing || (event.key !== "Tab" && event.key !== "Enter")) return;
@@ -91,7 +91,7 @@ function actions() {
     is("detect") && store.state.learns && ["G", "Train again", () => enqueue(async () => takeState(await ask("learn", {})), "Not learnt")],
     (!is("detect") || editingBoxes()) && ["L", "Label\u2026", labelByName],
     ["Enter", "Accept", accept],
-    !is("classify") && ["X", is("tag") ? "Nobody" : "Reject", reject],
+    !is("classify") && ["X", is("tag") ? "Unnamed" : "Reject", reject],
     view.fixed && ["N", "Next ones", () => openView(view.key)],
     ["U", "Undo", undo],
     is("classify") && ["R", "Rename class", rename],
@@ -99,8 +99,8 @@ function actions() {
     large.card === null && ["A", "Select all", selectAll],
     ["Space", "Large view", () => (large.card === null ? openLarge() : closeLarge())],
     editingBoxes() && ["B", "New box", () => addBox()],
-    ["[", "Previous view", () => stepView(-1)],
-    ["]", "Next view", () => stepView(1)],
+    ["[", "", () => stepView(-1)],
+    ["]", "Views", () => stepView(1)],
   ].filter(Boolean);
 }
 

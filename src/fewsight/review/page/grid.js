@@ -28,8 +28,8 @@ function drawBoxes({ size, boxes }, current = null) {
 
 function captionOf(card) {
   const mark = isGiven(card) ? "\u2713" : confidenceOf(card) > 0 ? percent(confidenceOf(card)) : "";
-  if (is("detect")) return [`${store.details.get(card)?.boxes.filter((box) => box.label).length ?? ""} found`, isGiven(card) ? mark : ""];
-  return [labelOf(card) || (mark ? "none" : store.state.topics[topicOf(card)] ?? ""), mark];
+  if (is("detect")) return [`${store.details.get(card)?.boxes.filter((box) => box.label).length ?? ""} found`, isGiven(card) ? mark : isUnfinished(card) ? "unfinished" : ""];
+  return [labelOf(card) || (mark ? (is("tag") ? "unnamed" : "none") : store.state.topics[topicOf(card)] ?? ""), mark];
 }
 
 function fillCard(node, card) {
@@ -37,7 +37,7 @@ function fillCard(node, card) {
   const details = store.details.get(card);
   node.className = `card${isGiven(card) ? " given" : ""}${store.pending.has(card) ? " pending" : ""}${card === grid.list[grid.cursor] ? " cursor" : ""}`;
   node.setAttribute("aria-selected", grid.selected.has(card));
-  paint(node, classOf(card)).lastChild.replaceChildren(el("span", {}, name), el("small", {}, mark));
+  paint(node, classOf(card)).lastChild.replaceChildren(el("span", { title: name }, name), el("small", {}, mark));
   if (!details || node.details === details) return;
   node.details = details;
   node.title = details.name;

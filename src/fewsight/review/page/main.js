@@ -20,10 +20,12 @@ function randomCards() {
 
 // A fixed view keeps its cards while they are answered.
 function views() {
+  const open = store.state.topics.map(() => 0);
+  for (let card = 0; open.length && card < store.size; card++) if (topicOf(card) >= 0) open[topicOf(card)] += !isGiven(card);
   const guessing = sizes.some((size) => size.all > size.given);
   return [
     is("classify") && { key: "ask", name: "Most worth labelling", fixed: true, list: async () => (await ask("suggestions")).json(),
-      hint: "Label these, and skip those that you cannot tell. With two classes, the model starts to guess." },
+      hint: "Label these, and skip those that you cannot tell." + (guessing ? "" : " With two classes, the model starts to guess.") },
     guessing && { key: "doubt", name: "In doubt", fixed: true, list: () => rising(cardsWhere(unanswered), confidenceOf), hint: "The least sure first." },
     guessing && is("classify") && { key: "novel", name: "Unlike any label", fixed: true, list: () => rising(cardsWhere(unanswered), (card) => -noveltyOf(card)),
       hint: "A class that you have not named yet would be here." },
@@ -36,9 +38,9 @@ function views() {
     ...classKeys.map((label) => {
       const c = store.state.classes.indexOf(label);
       return { key: `class ${label}`, group: "Classes", name: label, label, c, digit: digitOf(label), size: sizes[c]?.all ?? 0,
-        list: () => surestFirst(cardsWhere((card) => classOf(card) === c && c >= 0)), hint: "Select any that are wrong, and give them their class." };
+        list: () => surestFirst(cardsWhere((card) => holds(card, c))), hint: "Select any that are wrong, and give them their class." };
     }),
-    ...store.state.topics.map((name, t) => ({ key: `topic ${name}`, group: "Topics", name, topic: true, list: () => cardsWhere((card) => topicOf(card) === t),
+    ...store.state.topics.map((name, t) => ({ key: `topic ${name}`, group: "Topics", name, topic: true, size: open[t] || "\u2713", list: () => cardsWhere((card) => topicOf(card) === t),
       hint: "These images have something in common. Name it, if it is one of your classes." })),
   ].filter(Boolean);
 }
@@ -82,7 +84,7 @@ function drawFrame() {
   const buttons = actions().slice(0, actions().findIndex(([key]) => key === "U") + 1);
   $("actions").replaceChildren(...buttons.map(([key, name, act]) => button({ "data-key": key }, act, `${name} `, el("kbd", {}, key))));
   $("keys").replaceChildren(...keyHints([["Arrows", "Move"], ["Shift", "Select a range"], ...(is("detect") ? [] : [["0-9", "Class"]]), ...actions().slice(buttons.length)]));
-  $("large-keys").replaceChildren(...keyHints([["\u2190 \u2192", "Image"], ...classKeys.slice(0, 10).map((name) => [digitOf(name), name]), ["L", "Label\u2026"], ["Enter", "Accept"], ...(is("classify") ? [] : [["X", "Reject"]]),
+  $("large-keys").replaceChildren(...keyHints([["\u2190 \u2192", "Image"], ...classKeys.slice(0, 10).map((name) => [digitOf(name), name]), ["L", "Label\u2026"], ["Enter", "Accept"], ...(is("classify") ? [] : [["X", is("tag") ? "Unnamed" : "Reject"]]),
     ...(is("detect") ? [["\u2191 \u2193", "Box"], ["Drag or B", "New box"], ["Ctrl+Arrows", "Move it"], ["Shift+Arrows", "Resize it"]] : []), ["U", "Undo"], ["Esc", "Close"]]));
   if (focused) [...document.querySelectorAll("button")].find((node) => node.dataset.key === focused)?.focus();
 }
@@ -101,9 +103,11 @@ function refresh() {
   for (let card = 0; card < store.size; card++) {
     answered += isGiven(card);
     confident += confidenceOf(card) >= sure;
-    if (classOf(card) < 0) continue;
-    sizes[classOf(card)].all++;
-    sizes[classOf(card)].given += isGiven(card);
+    for (const c of is("detect") ? classes.keys() : [classOf(card)]) {
+      if (!holds(card, c)) continue;
+      sizes[c].all++;
+      sizes[c].given += isGiven(card);
+    }
   }
   // A class that is gone frees its key only if that moves no other.
   while (!store.pending.size && !is("detect") && classKeys.length && !sizes[classes.indexOf(classKeys.at(-1))]?.all) classKeys.pop();

@@ -11,6 +11,8 @@ const isGiven = (card) => store.cards[FIELDS * card + 3] === 1;
 const noveltyOf = (card) => store.cards[FIELDS * card + 4];
 const topicOf = (card) => store.cards[FIELDS * card + 5];
 const labelOf = (card) => store.state.classes[classOf(card)] ?? "";
+const isUnfinished = (card) => store.cards[FIELDS * card + 3] % 1 > 0;
+const holds = (card, c) => c >= 0 && (classOf(card) === c || (is("detect") && c < 24 && (noveltyOf(card) >> c) % 2 === 1));
 const is = (task) => store.state.task === task;
 
 async function ask(path, body) {
