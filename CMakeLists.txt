@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(fewsight VERSION 0.1.0 LANGUAGES C CXX)
 
 option(FEWSIGHT_TESTS "Build the unit tests" OFF)
-option(FEWSIGHT_PYTHON "Build the Python package" ${SKBUILD})
+option(FEWSIGHT_PYTHON "Build the Python package" OFF)
 option(FEWSIGHT_FUZZ "Build the fuzzer; needs Clang" OFF)
 set(FEWSIGHT_SANITIZE "" CACHE STRING "The sanitizers to build with, such as address,undefined")
 

@@ -4,8 +4,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-import classify
 import chores
+import classify
 import detect
 import interfaces
 import photos

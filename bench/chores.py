@@ -70,7 +70,7 @@ def compare(_: Namespace, scratch: Path) -> None:
     one, pixels = files / "0/5.jpg", ["--features=pixels", "-o", matrix]
 
     print_heading("Seconds", ["", "fewsight", "the script's library", "script", "times ours"])
-    for name, ours, library, script in [
+    chores: list[tuple[str, list[object], str, list[object]]] = [
         ("Start-up", ["--version"], "NumPy", ["import numpy"]),
         ("List and read 100,000 small JPEGs", ["features", files, *pixels], "OpenCV", [LIST_AND_READ, files, matrix]),
         (
@@ -86,7 +86,8 @@ def compare(_: Namespace, scratch: Path) -> None:
             "OpenCV",
             [FRAMES, VIDEO, matrix],
         ),
-    ]:
+    ]
+    for name, ours, library, script in chores:
         own, theirs = (
             best_time(partial(measure, *words), 2) for words in ([FEWSIGHT, *ours], [sys.executable, "-c", *script])
         )

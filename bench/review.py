@@ -48,7 +48,10 @@ def answers(_: Namespace, scratch: Path) -> None:
             ).new_page()
             page.goto(server.stdout.readline())
             page.wait_for_selector(".card.cursor")
-            times = [page.wait_for_timeout(300) or page.evaluate(ANSWER) for _ in range(30)]
+            times = []
+            for _answer in range(30):
+                page.wait_for_timeout(300)
+                times.append(page.evaluate(ANSWER))
             page.get_by_role("button", name="All").click()
             page.wait_for_timeout(4000)
             frames, cards = np.diff(page.evaluate(SCROLL)), page.locator(".card").count()

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from measure import FEWSIGHT, best_time, library, measure, print_heading, print_row, read_column, write_labels
 from peers import read_idx
+from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_selection import RFECV
 from sklearn.linear_model import SGDClassifier
@@ -21,7 +22,7 @@ from sparse_pca import FASHION
 
 warnings.simplefilter("ignore", ConvergenceWarning)
 
-PEERS = {
+PEERS: dict[str, Callable[[], BaseEstimator]] = {
     "SVM on all features": partial(LinearSVC, C=0.01),
     "L1 SVM": lambda: GridSearchCV(LinearSVC(penalty="l1", random_state=0), {"C": [0.1, 1, 10]}, cv=3, n_jobs=2),
     "elastic-net SVM": lambda: GridSearchCV(
@@ -90,7 +91,7 @@ def compare(options: Namespace, scratch: Path) -> None:
             }.items():
                 cost = measure(FEWSIGHT, "select", scratch / "seen.npy", "--labels", labels, "-o", out, *more)
                 measure(FEWSIGHT, "apply", out, scratch / "unseen.npy", "-o", scratch / "new")
-                right = np.mean(read_column(scratch / "new/results.csv", "label") == y[unseen])
+                right = float(np.mean(read_column(scratch / "new/results.csv", "label") == y[unseen]))
                 kept = len(read_column(out / "selected.csv", "feature")) / x.shape[1]
                 figures.setdefault(name, []).append((right, kept, cost.seconds))
             scaled = MinMaxScaler().fit(x[seen]).transform(x)

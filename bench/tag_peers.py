@@ -1,4 +1,4 @@
-"""Other ways from tagged bags to named rows: tag_peers.py METHOD FOLDER. FOLDER holds problem.npz, and gets answers.npz."""
+"""Other ways from tagged bags to named rows: tag_peers.py METHOD FOLDER, from its problem.npz to its answers.npz."""
 
 import sys
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Adds to data/models a small model of each kind that it lacks, with its answers. None that is there is ever replaced."""
+"""Adds to data/models a small model of each kind that it lacks, with its answers. It never replaces one."""
 
 import shutil
 import tempfile

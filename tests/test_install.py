@@ -26,7 +26,8 @@ def test_a_wheel_gives_the_package_and_the_command(tmp_path, album, labels):
     assert is_right(answers(tmp_path / "out"))
     script = """
 import fewsight, sys
-print(fewsight.load("out").apply("album/down3.jpg", no_cache=True).results[0].label, fewsight.SparsePCA(), "openvino" in sys.modules)
+run = fewsight.load("out").apply("album/down3.jpg", no_cache=True)
+print(run.results[0].label, fewsight.SparsePCA(), "openvino" in sys.modules)
 """
     assert call("clean/bin/python", "-c", script, cwd=tmp_path).split() == ["down", "SparsePCA()", "False"]
 

@@ -15,7 +15,7 @@ import pytest
 import scipy.sparse
 from distributed import Client, LocalCluster
 from PIL import Image
-from support import blobs, is_right, read, write_album, write_scenes
+from support import SAMPLES, blobs, is_right, read, write_album, write_scenes
 
 import fewsight
 
@@ -95,6 +95,17 @@ def test_a_long_call_lets_python_run_and_stops_on_ctrl_c():
     threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         fewsight.SparsePCA(5000, 5000).fit(x, y)
+
+
+def test_signals_do_not_cut_a_video_short():
+    script = """
+import fewsight, signal, sys
+signal.signal(signal.SIGALRM, lambda *_: None)
+signal.setitimer(signal.ITIMER_REAL, 0.002, 0.002)
+print(len(fewsight.features(sys.argv[1], features="hog", frames=1, no_cache=True, threads=1).ids))
+signal.setitimer(signal.ITIMER_REAL, 0)
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", script, SAMPLES / "vtest.avi"], timeout=60)) == 80
 
 
 @pytest.fixture(scope="module")

@@ -117,4 +117,4 @@ def test_bad_boxes(cli, photos, tmp_path):
     refuses([("a.png", 1, "one", 5, 5)], 'line 2, column "y"')
     refuses([("a.jpg", 1, 1, 5, 5)], 'Did you mean "a.png"')
     (tmp_path / "cut.json").write_text(FORMS["md.json"][:-9])
-    cli.refuses("features", photos, *HOG, "--regions", tmp_path / "cut.json", naming="cut.json: is neither")
+    cli.refuses("features", photos, *HOG, "--regions", tmp_path / "cut.json", naming="cut.json: is not valid JSON")

@@ -1,4 +1,4 @@
-"""Describing and applying, spread over a dask.distributed cluster. Every worker must see the files at the same paths."""
+"""Describing and applying, spread over a dask.distributed cluster. Workers must see the files at the same paths."""
 
 import os
 import pickle

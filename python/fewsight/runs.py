@@ -103,7 +103,8 @@ class Run:
     def _repr_html_(self) -> str | None:
         if not self.report:
             return None
-        return f'<iframe sandbox="allow-scripts" style="width: 100%; height: 800px; border: 0" srcdoc="{html.escape(self.report)}"></iframe>'
+        style = "width: 100%; height: 800px; border: 0"
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.report)}"></iframe>'
 
     @cached_property
     def results(self) -> list[Answer]:

@@ -52,7 +52,8 @@ SEEDS = {
         '{"detection_categories":{"1":"a"},"images":[{"file":"a","detections":[{"category":"1","conf":1,"bbox":[0,0,1,1]}]}]}',
         "<annotation><size><width>9</width><height>9</height></size><object><name>a</name><difficult>1</difficult>"
         "<bndbox><xmin>1</xmin><ymin>1</ymin><xmax>5.5</xmax><ymax>5</ymax></bndbox></object></annotation>",
-        "<dataset><images><image file='a'><box left='1' top='1' width='9' height='9'><label>b</label></box></image></images></dataset>",
+        "<dataset><images><image file='a'><box left='1' top='1' width='9' height='9'>"
+        "<label>b</label></box></image></images></dataset>",
         "filename,class,xmin,ymin,xmax,ymax,difficult\na,b,1,2,30,40,yes\n",
         "0 0.5 0.5 0.2 0.2\n1 0.1 0.1 0.9 0.1 0.5 0.9\n",
         "names:\n  0: a\n  1: &b 'c'\n",

@@ -72,8 +72,8 @@ class SparsePCA(Transformer, Estimator):
 class TopicModel(Transformer, ClusterMixin, ModelEstimator):
     """What recurs among vectors or counts of words. By default it finds the number of topics itself.
 
-    `labels_` and predict give each row's strongest topic, or -1. transform gives its interference with every topic: 0 for
-    the usual outsider, and 1 for the usual member. For counts, `components_` weighs each topic's words.
+    `labels_` and predict give each row's strongest topic, or -1. transform gives its interference with every topic:
+    0 for the usual outsider, and 1 for the usual member. For counts, `components_` weighs each topic's words.
     """
 
     def __init__(

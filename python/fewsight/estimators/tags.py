@@ -62,7 +62,7 @@ class BagMetricLearner(Transformer, ModelEstimator):
         return tags
 
     def fit(self, X: Any, y: Any = None, tags: Any = None, *, bags: Any = None) -> "BagMetricLearner":
-        """`y` (or `bags`) is each row's bag, and `tags[bag]` lists that bag's. Without tags, `y` is each row's class."""
+        """`y` (or `bags`) is each row's bag, and `tags[bag]` lists that bag's. Without tags, `y` is the class."""
         paper = choose("method", self.method, (None, "default", "paper")) == "paper"
         X, y = validate_data(self, X, y if bags is None else bags, ensure_min_samples=2, **CHECKS)
         if tags is None:

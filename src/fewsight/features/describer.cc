@@ -239,7 +239,7 @@ void Describer::ForEachPicture(Index item, int least_side, const Progress& progr
   const std::span regions = RegionsOf(pieces, item);
   if (regions.empty() && images.is_video(item)) {
     ForEachFrame(*images.file(item), least_side, pieces.frame_rate, progress,
-                 [&](Image frame, std::optional<float> start) {
+                 [&](const Image& frame, std::optional<float> start) {
                    if (start) show(frame, {.seconds = *start});
                  });
     return;

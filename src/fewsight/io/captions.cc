@@ -1,5 +1,6 @@
 #include "fewsight/io/captions.h"
 
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -80,7 +81,8 @@ NameFinder::NameFinder(std::span<const std::string> names) : names_(names.begin(
     if (const std::size_t comma = name.find(',');
         comma != std::string::npos && !IsOneOf(Join(SplitWords(name.substr(comma))), kSuffixes)) {
       surname = name.substr(0, comma);
-      add(name = name.substr(comma + 1) + " " + surname, Form::kFull);
+      name = fmt::format("{} {}", name.substr(comma + 1), surname);
+      add(name, Form::kFull);
     }
     std::vector<std::string> parts;
     for (std::string_view rest = name; !Trim(rest).empty();) parts.emplace_back(TakeWord(rest));

@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <memory>
 
 #include "fewsight/base/error.h"
@@ -72,7 +74,7 @@ std::string Download(const std::string& url, const Path& path, const HubFile& fi
   set(CURLOPT_XFERINFODATA, &transfer);
   if (const CURLcode code = curl_easy_perform(curl.get()); code != CURLE_OK)
     return reason[0] != 0 ? reason : curl_easy_strerror(code);
-  std::fflush(out.get());
+  if (std::fflush(out.get()) != 0) return fmt::format("{}: {}", path.string(), std::strerror(errno));
   return IsWhole(path, file) ? "" : "what arrived is not the publisher's file, by its SHA-256";
 }
 

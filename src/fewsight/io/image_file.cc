@@ -74,15 +74,15 @@ class Pipeline {
  public:
   explicit Pipeline(const Path& path) : path_(path) {
     StartVips();
+    source_.reset(vips_source_new_from_file(path.c_str()));
     std::string head;
-    if (ReasonForFailure([&] { head = ReadHead(path, 16); })) {
+    if (!source_ || ReasonForFailure([&] { head = ReadHead(path, 16); })) {
       throw InputError("cannot be opened; check that it is still there, and its permissions");
     }
     if (head.empty()) throw InputError("the file is empty; copy it again");
     format_ = FindFormat(head);
     if (format_ == nullptr)
       throw InputError("not an image in a format that can be read; convert it to JPEG, PNG or TIFF");
-    if (format_ != &kBmp) source_.reset(vips_source_new_from_file(path.c_str()));
     Load();
     if (Index{get()->Xsize} * get()->Ysize > limits::kImagePixels) {
       throw InputError(
@@ -120,7 +120,7 @@ class Pipeline {
   template <class... Arguments>
   void Load(Arguments... arguments) {
     VipsImage* image = nullptr;
-    const void* const from = source_ ? static_cast<const void*>(source_.get()) : path_.c_str();
+    const void* const from = format_ == &kBmp ? path_.c_str() : static_cast<const void*>(source_.get());
     if (vips_call(format_->loader, from, &image, "access", VIPS_ACCESS_SEQUENTIAL, "fail_on",
                   VIPS_FAIL_ON_ERROR, arguments..., nullptr) != 0) {
       throw Damaged();

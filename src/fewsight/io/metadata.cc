@@ -28,8 +28,8 @@ void CollectLegacyIptc(std::string_view block, Metadata& out) {
   for (std::size_t at = 0;
        (at = block.find("\x1c\x02", at)) != std::string_view::npos && at + 5 <= block.size();) {
     const char kind = block[at + 2];
-    const std::string_view text =
-        block.substr(at + 5, std::size_t{256} * std::uint8_t(block[at + 3]) + std::uint8_t(block[at + 4]));
+    const std::string text(
+        block.substr(at + 5, std::size_t{256} * std::uint8_t(block[at + 3]) + std::uint8_t(block[at + 4])));
     at += 5 + text.size();
     if ((kind != kKeyword && kind != kCaption) || EscapeBytes(text) == text) continue;
     if (const auto converted = Own(

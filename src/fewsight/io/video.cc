@@ -15,6 +15,25 @@
 #include "fewsight/io/text.h"
 
 namespace fewsight {
+namespace {
+
+// A program that embeds us, as Python does, may have handlers that would cut a read short.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_;
+};
+
+}  // namespace
 
 bool IsVideo(const Path& path) {
   static constexpr std::string_view kExtensions[] = {".mp4",  ".m4v", ".mov",  ".avi", ".mkv",
@@ -73,7 +92,12 @@ VideoReader::VideoReader(const Path& path, double rate, int side, double start) 
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, pipe[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, fileno(complaints_.get()), STDERR_FILENO);
-  const int failure = posix_spawnp(&process_, "ffmpeg", &actions, nullptr, arguments.data(), environ);
+  // In our process group, a Ctrl-C would end it, and the video would seem damaged.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const int failure = posix_spawnp(&process_, "ffmpeg", &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   close(pipe[1]);
   if (failure != 0) {
@@ -91,6 +115,7 @@ VideoReader::~VideoReader() {
 }
 
 std::optional<Image> VideoReader::Next() {
+  const SignalsHeld held;
   ImageShape shape{.channels = 3};
   std::vector<std::uint8_t> samples;
   if (std::fscanf(frames_.get(), "P6 %d %d 255%*c", &shape.width, &shape.height) == 2)

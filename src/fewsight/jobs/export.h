@@ -21,6 +21,6 @@ struct ExportOptions {
 };
 
 // Of results.csv, with the answers in labels.csv in the place of its own. Returns the number of photos.
-Index Export(const ExportOptions& options, const Path& target, Progress& progress);
+Index Export(const ExportOptions& options, const Path& to, Progress& progress);
 
 }  // namespace fewsight

@@ -31,17 +31,17 @@ struct Tagger {
   Index features() const { return map.features(); }
 
   // Into the learnt metric: distances between the results are those of the method.
-  Matrix Transform(MatrixView features, const Progress& progress) const;
+  Matrix Transform(MatrixView values, const Progress& progress) const;
 
   // rows x tags: the probability that each row is each tag. A row's may sum to less than 1.
-  Matrix Probabilities(MatrixView features, std::span<const Index> rows, const Progress& progress) const;
+  Matrix Probabilities(MatrixView values, std::span<const Index> rows, const Progress& progress) const;
 
   // Sets the best guess for each row of the bags. With exclusive tags, a bag's own count as taken, and a row
   // whose best went to a likelier one gets its next.
-  void Predict(MatrixView features, std::span<const Bag> bags, Predictions& out, Progress& progress) const;
+  void Predict(MatrixView values, std::span<const Bag> bags, Predictions& out, Progress& progress) const;
 
   // bags x tags: how likely each tag is somewhere in each bag.
-  Matrix ScoreBags(MatrixView features, std::span<const Bag> bags, Progress& progress) const;
+  Matrix ScoreBags(MatrixView values, std::span<const Bag> bags, Progress& progress) const;
 };
 
 struct Tagged {

@@ -254,7 +254,8 @@ class RareWords {
     std::vector<Index> met;
     Index visits = kVisitsPerWord * std::max<Index>(64, std::ssize(by_rarity));
     for (const auto& [count, e] : by_rarity) {
-      if ((visits -= count) < 0) break;
+      visits -= count;
+      if (visits < 0) break;
       holders_.ForEachIn(words_.columns[e], [&, value = words_.values[e]](Index other, float theirs) {
         if (sums[other] == 0) met.push_back(other);
         sums[other] += value * theirs;

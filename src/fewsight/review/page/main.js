@@ -25,7 +25,7 @@ function views() {
   const guessing = sizes.some((size) => size.all > size.given);
   return [
     is("classify") && { key: "ask", name: "Most worth labelling", fixed: true, list: async () => (await ask("suggestions")).json(),
-      hint: "Label these, and skip those that you cannot tell." + (guessing ? "" : " With two classes, the model starts to guess.") },
+      hint: "Label these, and skip those that you cannot tell." + (classKeys.length > 1 ? "" : " With two classes, the model starts to guess.") },
     guessing && { key: "doubt", name: "In doubt", fixed: true, list: () => rising(cardsWhere(unanswered), confidenceOf), hint: "The least sure first." },
     guessing && is("classify") && { key: "novel", name: "Unlike any label", fixed: true, list: () => rising(cardsWhere(unanswered), (card) => -noveltyOf(card)),
       hint: "A class that you have not named yet would be here." },
@@ -135,8 +135,8 @@ function refresh() {
   onresize = drawGrid;
   onkeydown = pressKey;
   onbeforeunload = (event) => void (store.pending.size && event.preventDefault());
-  const naming = store.state.topics.length && !cardsWhere(isGiven).length;
-  openView(naming ? `topic ${store.state.topics[0]}` : is("detect") ? "all" : "");
+  const answered = cardsWhere(isGiven).length;
+  openView(store.state.topics.length && !answered ? `topic ${store.state.topics[0]}` : is("detect") || answered === store.size ? "all" : "");
   $("grid").focus();
   poll();
 })();
