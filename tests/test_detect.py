@@ -141,3 +141,15 @@ def test_refusals(cli, scenes):
     )
     cli.refuses("detect", folder, "--boxes", cli.table(HEADER, boxes), "--features", "hog", naming="own features")
     cli.refuses("detect", cli.array(np.eye(3)), "--boxes", cli.table(HEADER, boxes), naming="is a matrix")
+
+
+def test_a_faulty_truth_is_never_scored_as_labels(cli, tmp_path):
+    found = cli.table("id,label,confidence,guess,x,y,width,height", [("a.jpg", "fox", 0.9, "fox", 1, 1, 20, 20)])
+    coco = {"images": [{"id": 1, "file_name": "a.jpg"}], "categories": [{"id": 1, "name": " fox "}]}
+    text = json.dumps(coco | {"annotations": [{"image_id": "1", "category_id": 1, "bbox": [2, "2", 20, 20]}]})
+    (tmp_path / "truth.json").write_text(text)
+    assert cli.json("score", found, "--truth", tmp_path / "truth.json")["ap"] == 1
+    (tmp_path / "truth.json").write_text(text[:-1])
+    assert "not valid JSON" in cli.attempt("score", found, "--truth", tmp_path / "truth.json").stderr
+    units = cli.table("id,label,x,y,width,height", [("", "", *["px"] * 4), ("a.jpg", "fox", 2, 2, 20, 20)])
+    assert '"px" is not a number' in cli.attempt("score", found, "--truth", units).stderr

@@ -19,7 +19,8 @@ def call(*command, cwd, **variables):
 
 def test_a_wheel_gives_the_package_and_the_command(tmp_path, album, labels):
     reuse = [f"-Cbuild-dir={ROOT}/build-wheel", "-Ccmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache"]
-    call(sys.executable, "-m", "pip", "wheel", "--no-deps", *reuse, ROOT, cwd=tmp_path, CCACHE_BASEDIR=str(ROOT))
+    same_objects = {"CCACHE_BASEDIR": str(ROOT), "CXX": "c++"}
+    call(sys.executable, "-m", "pip", "wheel", "--no-deps", *reuse, ROOT, cwd=tmp_path, **same_objects)
     call(sys.executable, "-m", "venv", "clean", cwd=tmp_path)
     call("clean/bin/python", "-m", "pip", "install", "--no-compile", *tmp_path.glob("*.whl"), cwd=tmp_path)
     call("clean/bin/fewsight", "classify", album, "--labels", labels, "--no-cache", "-o", "out", cwd=tmp_path)

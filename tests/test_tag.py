@@ -73,7 +73,9 @@ def test_every_form_of_tags_gives_the_same_names(cli, archive, tmp_path):
     unquoted = tmp_path / "unquoted.csv"
     unquoted.write_text("id;tags\n" + "".join(f"{photo};{';'.join(both)}\n" for photo, both in present.items()))
     commas = cli.table("id,keywords", [(photo, ", ".join(filter(None, both))) for photo, both in present.items()])
-    for tags in ([rows], [unquoted], [commas], [cli.table("id,caption", captions), "--names", people]):
+    register = cli.table("born,name", [(1900, person) for person in PEOPLE])
+    spoken_of = [[cli.table("id,caption", captions), "--names", known] for known in (people, register)]
+    for tags in ([rows], [unquoted], [commas], *spoken_of):
         assert names(cli.job("tag", folder, "--tags", *tags)) == present
     cli.refuses("tag", folder, "--tags", cli.table("id,caption", captions), naming="--names")
     cli.refuses("tag", folder, "--tags", "embedded", naming="has no tags")

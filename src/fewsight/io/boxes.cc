@@ -25,7 +25,9 @@ bool IsYes(std::string_view text) {
 }
 
 std::string Text(const json& value) {
-  return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
+  return value.is_string() ? std::string(Trim(value.get<std::string>()))
+         : value.is_null() ? ""
+                           : value.dump();
 }
 
 void ReadBoxTable(const InputFile& file, bool may_be_empty, Boxes& boxes) {
@@ -61,9 +63,21 @@ void ReadBoxTable(const InputFile& file, bool may_be_empty, Boxes& boxes) {
   }
 }
 
-Box BoxOf(const json& entry) {
+// Converters often write numbers as text.
+double Number(const json& value, const std::string& place) {
+  return value.is_number() ? value.get<double>() : Coordinate(Text(value), place);
+}
+
+Box BoxOf(const json& entry, const std::string& place) {
   const json& bbox = entry.at("bbox");
-  return {bbox.at(0), bbox.at(1), bbox.at(2), bbox.at(3)};
+  if (!bbox.is_array() || bbox.size() < 4)
+    throw InputError("{}: its bbox is not x, y, width and height. Correct it.", place);
+  return {Number(bbox[0], place), Number(bbox[1], place), Number(bbox[2], place), Number(bbox[3], place)};
+}
+
+int Side(const json& image, const char* name, const std::string& place) {
+  const json side = image.value(name, json());
+  return side.is_null() ? 0 : static_cast<int>(std::clamp(Number(side, place), 0.0, 1e9));
 }
 
 void ReadJson(const InputFile& file, Boxes& boxes) {
@@ -87,10 +101,10 @@ void ReadJson(const InputFile& file, Boxes& boxes) {
     const auto is_set = [](const json& entry, const char* key) {
       return IsYes(Text(entry.value(key, json())));
     };
-    std::map<json, const json*> images;
+    std::map<std::string, const json*> images;
     for (const json& image : root.at("images")) {
       if (coco) {
-        images[image.at("id")] = &image;
+        images[Text(image.at("id"))] = &image;
         boxes.named.push_back(image.at("file_name"));
         if (image["id"].is_number_integer()) boxes.image_numbers[boxes.named.back()] = image["id"];
         continue;
@@ -98,28 +112,25 @@ void ReadJson(const InputFile& file, Boxes& boxes) {
       const std::string id = image.at("file");
       if (image.value("detections", json()).is_array())
         boxes.named.push_back(boxes.searched->emplace_back(id));
+      const std::string place = fmt::format("{}, image {}", file.name(), Quote(id));
       for (const json& detection : image.value("detections", json())) {  // Null for an image that failed.
-        if (detection.value("conf", 1.0) >= kLeastConfidence)
-          out.push_back({id,
-                         fmt::format("{}, image {}", file.name(), Quote(id)),
-                         BoxOf(detection),
-                         true,
-                         {},
-                         class_of(detection, "category")});
+        if (Number(detection.value("conf", json(1)), place) >= kLeastConfidence)
+          out.push_back({id, place, BoxOf(detection, place), true, {}, class_of(detection, "category")});
       }
     }
     if (!coco) return;
     for (Index i = 0; const json& entry : root["annotations"]) {
       const std::string place = fmt::format("{}, annotation {}", file.name(), ++i);
       if (!entry.contains("bbox")) continue;
-      if (!images.contains(entry.at("image_id")))
+      const auto found = images.find(Text(entry.at("image_id")));
+      if (found == images.end())
         throw InputError("{}: its image_id is not among the images. Correct it.", place);
-      const json& image = *images[entry["image_id"]];
+      const json& image = *found->second;
       out.push_back({image.at("file_name"),
                      place,
-                     BoxOf(entry),
+                     BoxOf(entry, place),
                      false,
-                     {image.value("width", 0), image.value("height", 0)},
+                     {Side(image, "width", place), Side(image, "height", place)},
                      class_of(entry, "category_id"),
                      is_set(entry, "ignore"),
                      is_set(entry, "iscrowd")});

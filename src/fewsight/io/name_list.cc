@@ -7,6 +7,32 @@
 #include "fewsight/io/text.h"
 
 namespace fewsight {
+namespace {
+
+constexpr Index kTopLines = 5;  // Where a heading may stand.
+
+bool HasOtherColumns(std::string_view text, ColumnNames headings) {
+  for (const char delimiter : {',', ';', '\t', '|'}) {
+    for (const Record& row : FirstRecords({.text = text, .delimiter = delimiter})) {
+      const auto is_heading = [&](const std::string& cell) { return IsNamed(cell, headings); };
+      if (row.line <= kTopLines && row.cells.size() > 1 && std::ranges::any_of(row.cells, is_heading))
+        return true;
+    }
+  }
+  return false;
+}
+
+std::vector<std::string> ReadColumn(const InputFile& file, ColumnNames headings) {
+  const Table table = ReadTable(file, {headings});
+  const Index column = *table.Find(headings);
+  std::vector<std::string> names;
+  for (const Record& row : table.rows) {
+    if (!row[column].empty()) names.emplace_back(row[column]);
+  }
+  return names;
+}
+
+}  // namespace
 
 std::vector<std::string> ReadNameList(const Path& path, std::initializer_list<std::string_view> headings,
                                       std::optional<Index> expected) {
@@ -28,7 +54,8 @@ std::vector<std::string> ReadNameList(const Path& path, std::initializer_list<st
     names.emplace_back(line);
   }
   if (std::ssize(names) == expected) return names;
-  const auto top = names.begin() + std::min<Index>(5, std::ssize(names));
+  if (HasOtherColumns(text, headings)) return ReadColumn(file, headings);
+  const auto top = names.begin() + std::min(kTopLines, std::ssize(names));
   const auto heading =
       std::find_if(names.begin(), top, [&](const std::string& name) { return IsNamed(name, headings); });
   if (heading != top) names.erase(names.begin(), heading + 1);

@@ -78,8 +78,15 @@ void KeepFirstTopics(std::vector<Answer>& answers) {
 // has.
 bool AreDetections(std::span<const Answer> answers, const Path& table, const Path& truth) {
   if (!ReadRunRecord(table).command.empty()) return ReadRunRecord(table).Option("kind") == "detector";
+  if (Extension(truth) == ".json" || Extension(truth) == ".xml") return true;
   Boxes boxes;
-  if (ReasonForFailure([&] { boxes = ReadBoxes(truth); })) return false;
+  const auto read = [&] { boxes = ReadBoxes(truth, /*may_be_empty=*/true); };
+  if (std::ranges::any_of(answers, [](const Answer& answer) { return answer.where.box.has_value(); }) &&
+      (Extension(truth) == ".csv" || Extension(truth) == ".tsv")) {
+    read();
+  } else {
+    ReasonForFailure(read);  // It may be a vector of labels, or class folders.
+  }
   std::set<std::array<Index, 4>> known;
   const auto rounded = [](const Box& box) {
     return std::array{std::lround(box.x), std::lround(box.y), std::lround(box.width),
@@ -89,7 +96,7 @@ bool AreDetections(std::span<const Answer> answers, const Path& table, const Pat
   const Index same = std::ranges::count_if(answers, [&](const Answer& answer) {
     return answer.where.box && known.contains(rounded(*answer.where.box));
   });
-  return Extension(truth) == ".json" || Extension(truth) == ".xml" || 10 * same < 9 * std::ssize(known);
+  return 10 * same < 9 * std::ssize(known);
 }
 
 Agreement CompareTopics(std::span<const Answer> answers, const std::map<Index, std::string>& labels) {
