@@ -8,6 +8,7 @@ import chores
 import classify
 import detect
 import interfaces
+import kernels
 import photos
 import review
 import selection
@@ -35,6 +36,7 @@ SUITES = {
     "dask": interfaces.cluster,
     "review": review.answers,
     "chores": chores.compare,
+    "kernels": kernels.shares,
 }
 
 

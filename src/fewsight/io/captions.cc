@@ -49,7 +49,7 @@ std::string Join(std::span<const Word> words) {
 }
 
 bool IsOneOf(std::string_view word, std::string_view list) {
-  return list.find(" " + std::string(word) + " ") != std::string_view::npos;
+  return list.find(fmt::format(" {} ", word)) != std::string_view::npos;
 }
 
 constexpr std::string_view kSuffixes = " jr sr ii iii iv ";

@@ -209,49 +209,63 @@ Piece ParsePiece(const CsvText& csv, const Layout& layout) {
   return piece;
 }
 
-// The next records from `offset` on, which moves past them. It is the rest of the file if they have no clear
-// end.
-void ReadBatch(const InputFile& file, Index& offset, std::string& text) {
-  for (Index size = 8 << 20;; size *= 8) {
-    RequireMemory(static_cast<double>(std::min(size, file.size() - offset)), file.name());
-    text.resize(std::min(size, file.size() - offset));
-    file.Read(offset, text);
-    if (offset + std::ssize(text) == file.size()) break;
-    text.resize(text.rfind('\n') + 1);
-    constexpr Index kLinesForLayout = 60;
-    if (Count(text, '\n') >= (offset == 0 ? kLinesForLayout : 1) && Count(text, '"') % 2 == 0) break;
+// Whole records, or the rest of the file if they have no clear end.
+struct Batch {
+  std::string text;
+  Index first_line = 1;
+  Index next_line = 1;
+  Index end = 0;  // In the file.
+
+  void ReadAfter(const Batch& last, const InputFile& file) {
+    for (Index size = 8 << 20;; size *= 8) {
+      RequireMemory(static_cast<double>(std::min(size, file.size() - last.end)), file.name());
+      text.resize(std::min(size, file.size() - last.end));
+      file.Read(last.end, text);
+      if (last.end + std::ssize(text) == file.size()) break;
+      text.resize(text.rfind('\n') + 1);
+      constexpr Index kLinesForLayout = 60;
+      if ((last.end == 0 ? Count(text, '\n') >= kLinesForLayout : !text.empty()) && Count(text, '"') % 2 == 0)
+        break;
+    }
+    end = last.end + std::ssize(text);
+    first_line = last.next_line;
+    next_line = first_line + Count(text, '\n');
+    AcceptText(text, file.name(), first_line);
   }
-  offset += std::ssize(text);
-}
+};
 
 }  // namespace
 
 FeatureMatrix ReadDelimitedMatrix(const InputFile& file, Progress& progress) {
-  FeatureMatrix matrix;
-  Layout layout;
-  std::string text;
   progress.Begin("Reading the matrix", file.size());
-  for (Index offset = 0, line = 1; layout.features.empty() || offset < file.size();
-       line += Count(text, '\n')) {
-    const Index begin = offset;
-    ReadBatch(file, offset, text);
-    AcceptText(text, file.name(), line);
-    if (begin == 0) layout = FindLayout({.name = file.name(), .text = text}, progress);
-    const std::vector<CsvText> texts = CutIntoPieces({file.name(), text, layout.delimiter, line});
-    std::vector<Piece> pieces =
-        ParallelMap(std::ssize(texts), 1, [&](Index i, Index) { return ParsePiece(texts[i], layout); });
-    // Room for the rest of the file, if its lines are about as long.
-    const Index room = std::min((1 + Count(text, '\n')) * CeilDiv(file.size(), offset - begin) * 5 / 4,
-                                file.size() / std::ssize(layout.features));
-    if (begin == 0)
-      RequireMemory(3.2 * static_cast<double>(room) * static_cast<double>(layout.features.size()),
-                    file.name());
-    for (Piece& piece : pieces) {
-      if (piece.error) throw InputError("{}", *piece.error);
-      matrix.values.Append(piece.values, std::ssize(layout.features), room);
-      std::ranges::move(piece.ids, std::back_inserter(matrix.ids));
-    }
-    progress.Advance(offset - begin);
+  Batch batch;
+  batch.ReadAfter({}, file);
+  const Layout layout = FindLayout({.name = file.name(), .text = batch.text}, progress);
+  const Index width = std::ssize(layout.features);
+  // Room for the rest of the file, if its lines are about as long.
+  const Index room = std::min(batch.next_line * CeilDiv(file.size(), batch.end) * 5 / 4, file.size() / width);
+  RequireMemory(3.2 * static_cast<double>(room) * static_cast<double>(width), file.name());
+
+  FeatureMatrix matrix;
+  std::vector<Piece> parsed;
+  for (Batch next; !batch.text.empty() || !parsed.empty(); std::swap(batch, next)) {
+    const std::vector<CsvText> texts =
+        CutIntoPieces({file.name(), batch.text, layout.delimiter, batch.first_line});
+    std::vector<Piece> earlier = std::exchange(parsed, std::vector<Piece>(texts.size()));
+    // While one thread stores the last batch and reads the next, the others parse this one.
+    ParallelEach(1 + std::ssize(texts), [&](Index task) {
+      if (task > 0) {
+        parsed[task - 1] = ParsePiece(texts[task - 1], layout);
+        return;
+      }
+      for (Piece& piece : earlier) {
+        if (piece.error) throw InputError("{}", *piece.error);
+        matrix.values.Append(piece.values, width, room);
+        std::ranges::move(piece.ids, std::back_inserter(matrix.ids));
+      }
+      next.ReadAfter(batch, file);
+    });
+    progress.Advance(std::ssize(batch.text));
   }
   if (constexpr std::string_view kSummaries[] = {"total", "totals", "sum", "grandtotal", "mean", "average"};
       matrix.ids.size() > 1 && IsNamed(matrix.ids.back(), kSummaries)) {
