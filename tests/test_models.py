@@ -37,3 +37,8 @@ def test_a_newer_format_is_refused_by_name(cli):
     cli.refuses(
         "apply", changed(cli, "tagger", format=2), MODELS / "rows.csv", naming="format 2, from a newer fewsight"
     )
+
+
+@pytest.mark.parametrize("count", [6e60, 2**40, -1, 1.5])
+def test_a_count_that_is_none_is_refused(cli, count):
+    cli.refuses("apply", changed(cli, "tagger", items=count), MODELS / "rows.csv", naming="is not a count")

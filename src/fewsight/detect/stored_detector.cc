@@ -25,7 +25,7 @@ ClassDetector LoadClass(const json& saved, std::size_t label, const Channels& ch
                     .threshold = saved.at("threshold")};
   for (const json& entry : saved.at("templates")) {
     const std::string name = Name(label, std::to_string(one.templates.size()));
-    const WindowShape shape{entry.at("across"), entry.at("down")};
+    const WindowShape shape{LoadCount(entry.at("across")), LoadCount(entry.at("down"))};
     if (std::min(shape.across, shape.down) <= 2 * kContext || std::max(shape.across, shape.down) > 64)
       throw InputError("a template's shape is not valid");
     Template& model = one.templates.emplace_back(
@@ -88,8 +88,8 @@ Detector LoadDetector(const ModelFile& file, const Path& path) {
     Detector detector{.channels = {.curvature = manifest.at("method") == "paper"},
                       .photo_sides = LoadRange(manifest.at("photo_sides")),
                       .recipe = LoadRecipe(manifest.at("features"), file.arrays),
-                      .photos = manifest.at("items"),
-                      .boxes = manifest.at("labels")};
+                      .photos = LoadCount(manifest.at("items")),
+                      .boxes = LoadCount(manifest.at("labels"))};
     if (!detector.channels.curvature) detector.channels.palette = file.arrays.Get("palette", kPaletteRows, 3);
     for (const json& entry : manifest.at("detectors")) {
       const std::size_t label = detector.classes.size();

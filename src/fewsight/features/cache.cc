@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "fewsight/base/error.h"
@@ -132,14 +133,21 @@ void Cache::Guarded(const Work& work) {
   pending_.clear();
 }
 
-std::optional<std::string> Cache::Get(const std::string& key) {
-  std::optional<std::string> value;
-  if (key.empty()) return value;
+std::vector<std::optional<std::string>> Cache::GetEach(std::span<const std::string> keys) {
+  std::vector<std::optional<std::string>> values(keys.size());
+  if (std::ranges::all_of(keys, &std::string::empty)) return values;
   Guarded([&] {
-    Statement select(database_, "SELECT seal, value FROM entries WHERE key = ?");
-    if (select.Run({key}) && select.Blob(0) == Seal(key, select.Blob(1))) value = select.Blob(1);
+    Execute(database_, "BEGIN");
+    {
+      Statement select(database_, "SELECT seal, value FROM entries WHERE key = ?");
+      for (std::size_t i = 0; i < keys.size(); ++i) {
+        if (!keys[i].empty() && select.Run({keys[i]}) && select.Blob(0) == Seal(keys[i], select.Blob(1)))
+          values[i] = select.Blob(1);
+      }
+    }
+    Execute(database_, "COMMIT");
   });
-  return value;
+  return values;
 }
 
 void Cache::Put(const std::string& key, std::string value) {

@@ -127,7 +127,12 @@ class Pass {
     std::vector<char> done(images_.size());
     progress.Begin("Looking in the cache", images_.size());
     ParallelFor(images_.size(), 64, [&](Index begin, Index end) {
-      for (Index item = begin; item < end; ++item) done[item] = Fetch(item) ? 1 : 0;
+      std::vector<std::string> keys;
+      for (Index item = begin; item < end; ++item) keys.push_back(HasRows(item) ? Key(item) : "");
+      for (Index item = begin; const std::optional<std::string>& bytes : describer_.cache.GetEach(keys)) {
+        done[item] = !HasRows(item) || (bytes && Restore(item, *bytes)) ? 1 : 0;
+        ++item;
+      }
       progress.Advance(end - begin);
     });
     std::vector<Index> missing;
@@ -137,16 +142,15 @@ class Pass {
     return missing;
   }
 
-  bool Fetch(Index item) {
+  bool HasRows(Index item) { return videos_.contains(item) || !StillRows(item).empty(); }
+
+  bool Restore(Index item, const std::string& bytes) {
     const auto video = videos_.find(item);
-    if (video == videos_.end() && StillRows(item).empty()) return true;
-    const std::optional<std::string> bytes = describer_.cache.Get(Key(item));
-    if (!bytes) return false;
     if (video != videos_.end())
-      video->second = Matrix(std::ssize(*bytes) / 4 / (recipe_.size() + 1), recipe_.size() + 1);
+      video->second = Matrix(std::ssize(bytes) / 4 / (recipe_.size() + 1), recipe_.size() + 1);
     const MutableView rows = video != videos_.end() ? video->second.view() : StillRows(item);
-    if (bytes->size() != BytesOf(rows).size()) return false;
-    std::memcpy(rows.data(), bytes->data(), bytes->size());
+    if (bytes.size() != BytesOf(rows).size()) return false;
+    std::memcpy(rows.data(), bytes.data(), bytes.size());
     return true;
   }
 

@@ -25,8 +25,8 @@ Model LoadModel(const nlohmann::json& manifest, const ModelArrays& arrays) {
   if (std::ranges::count(kKinds, kind) == 0) throw InputError("its kind is {}", Quote(kind));
   Model model{.method = manifest.at("method"),
               .classes = manifest.at("classes"),
-              .items = manifest.at("items"),
-              .labels = manifest.at("labels"),
+              .items = LoadCount(manifest.at("items")),
+              .labels = LoadCount(manifest.at("labels")),
               .columns = manifest.value("columns", std::vector<std::string>()),
               .crops = manifest.at("crops"),
               .regions = manifest.value("regions", "")};

@@ -190,7 +190,7 @@ nlohmann::json SaveRecipe(const Recipe& recipe, ModelArrays& arrays) {
 }
 
 Recipe LoadRecipe(const nlohmann::json& saved, const ModelArrays& arrays) {
-  Recipe recipe{.name = saved.at("name"), .parts = saved.at("parts")};
+  Recipe recipe{.name = saved.at("name"), .parts = LoadCount(saved.at("parts"))};
   RequireParts(recipe.parts);
   if (saved.contains("deep_range")) {
     recipe.deep_range = {saved["deep_range"].at(0), saved["deep_range"].at(1)};
@@ -210,7 +210,8 @@ Recipe LoadRecipe(const nlohmann::json& saved, const ModelArrays& arrays) {
     } else if (entry.contains("sha256")) {
       recipe.extractors.push_back(LoadNetwork(entry));
     } else {
-      const ImageShape shape{entry.at("width"), entry.at("height"), entry.at("channels")};
+      const ImageShape shape{LoadCount(entry.at("width")), LoadCount(entry.at("height")),
+                             LoadCount(entry.at("channels"))};
       const bool valid = std::min(shape.width, shape.height) >= 1 && IsSmall(shape) &&
                          (shape.channels == 1 || shape.channels == 3);
       recipe.extractors.push_back(valid ? MakeOwn(entry["kind"], shape) : nullptr);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fewsight/base/limits.h"
+#include "fewsight/io/model_file.h"
 
 namespace fewsight {
 namespace {
@@ -43,7 +44,7 @@ nlohmann::json SaveScorer(const SelectedScorer& scorer, ModelArrays& arrays) {
 }
 
 SelectedScorer LoadSelected(const nlohmann::json& saved, const ModelArrays& arrays, Index classes) {
-  Encoding encoding{.features = saved.at("features"), .steps = saved.at("steps")};
+  Encoding encoding{.features = LoadCount(saved.at("features")), .steps = LoadCount(saved.at("steps"))};
   if (encoding.steps < 0 || encoding.steps > 1024 || encoding.features > limits::kColumns)
     throw InputError("its tables are not valid");
   encoding.columns = arrays.GetWhole("columns", kAny, encoding.features);

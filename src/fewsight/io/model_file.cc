@@ -106,6 +106,12 @@ std::string EncodeModelFile(const ModelFile& model) {
   return bytes;
 }
 
+int LoadCount(const nlohmann::json& saved) {
+  if (!saved.is_number_integer() || saved < 0 || saved > std::numeric_limits<int>::max())
+    throw InputError("{} is not a count", Quote(saved.dump()));
+  return saved;
+}
+
 Path ModelPath(const Path& path) {
   return std::filesystem::is_directory(path) ? path / "model.fewsight" : path;
 }

@@ -25,6 +25,9 @@ Path ModelPath(const Path& path);
 // Refuses other files, damaged ones and newer formats, saying what it found.
 ModelFile ReadModelFile(const InputFile& source);
 
+// A count in a manifest. Converting any other number to an integer would be undefined.
+int LoadCount(const nlohmann::json& saved);
+
 // Returns what `load` does. If that throws, the error names the model.
 template <class Load>
 auto ExplainUnusable(const Path& path, const Load& load) {

@@ -7,15 +7,20 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <vector>
 
 #include "fewsight/base/error.h"
+#include "fewsight/base/parallel.h"
 #include "fewsight/io/text.h"
 
 namespace fewsight {
 namespace {
+
+constexpr int kMostDecoders = 4;    // Threads for one video.
+std::atomic<int> open_readers = 0;  // They share the threads.
 
 // A program that embeds us, as Python does, may have handlers that would cut a read short.
 class SignalsHeld {
@@ -53,7 +58,7 @@ VideoReader::VideoReader(const Path& path, double rate, int side, double start) 
       "-v",
       "error",
       "-threads",
-      "1",
+      std::to_string(std::clamp(ThreadCount() / (open_readers + 1), 1, kMostDecoders)),
       "-filter_threads",
       "1",
       "-protocol_whitelist",
@@ -106,9 +111,11 @@ VideoReader::VideoReader(const Path& path, double rate, int side, double start) 
         "ffmpeg), or move the videos out of INPUT.",
         path.string(), std::strerror(failure));
   }
+  ++open_readers;
 }
 
 VideoReader::~VideoReader() {
+  --open_readers;
   if (process_ < 0) return;
   kill(process_, SIGKILL);
   waitpid(process_, nullptr, 0);

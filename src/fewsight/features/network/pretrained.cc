@@ -11,6 +11,7 @@
 #include "fewsight/features/network/network.h"
 #include "fewsight/io/digest.h"
 #include "fewsight/io/hub.h"
+#include "fewsight/io/model_file.h"
 #include "fewsight/io/text.h"
 
 namespace fewsight {
@@ -266,6 +267,7 @@ std::unique_ptr<Extractor> ChooseNetwork(const std::string& name, const NetworkO
 bool IsPublishedNetwork(const std::string& name) { return Lower(name) == kDinov2 || Lower(name) == kResnet; }
 
 std::unique_ptr<Extractor> LoadNetwork(const nlohmann::json& saved) {
+  for (const char* const name : {"width", "height", "size"}) LoadCount(saved.at(name));
   auto choice = saved.get<Choice>();
   if (choice.mean.size() != 3 || choice.deviation.size() != 3 || choice.size < 1 ||
       std::min(choice.width, choice.height) < 1 || std::max(choice.width, choice.height) > kLargestInput ||
