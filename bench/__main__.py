@@ -7,6 +7,7 @@ from pathlib import Path
 import chores
 import classify
 import detect
+import growth
 import interfaces
 import kernels
 import photos
@@ -37,6 +38,7 @@ SUITES = {
     "review": review.answers,
     "chores": chores.compare,
     "kernels": kernels.shares,
+    "growth": growth.compare,
 }
 
 

@@ -12,23 +12,26 @@ double PLogP(double p) { return p > 1e-15 ? p * std::log(p) : 0; }
 struct Flow {
   double visits = 0;
   double exits = 0;
-
-  double Cost() const { return PLogP(exits + visits) - 2 * PLogP(exits); }
+  double cost = PLogP(exits + visits) - 2 * PLogP(exits);
 };
 
 // Moves single nodes to the neighbouring community that shortens the walk's description most.
 std::vector<int> MoveNodes(const SparseMatrix& graph, Random& random) {
   constexpr int kMostSweeps = 30;
+  constexpr Index kSettled = 1000;  // Nodes for each one that still moves.
   const Index n = graph.rows();
   const double total = std::max(1e-30, std::reduce(graph.values.begin(), graph.values.end(), 0.0));
   std::vector<Flow> nodes(n);
   double all_exits = 0;
   for (Index i = 0; i < n; ++i) {
+    double visits = 0;
+    double exits = 0;
     graph.ForEachIn(i, [&](Index j, float weight) {
-      nodes[i].visits += weight / total;
-      if (j != i) nodes[i].exits += weight / total;
+      visits += weight / total;
+      if (j != i) exits += weight / total;
     });
-    all_exits += nodes[i].exits;
+    nodes[i] = {visits, exits};
+    all_exits += exits;
   }
   std::vector<Flow> communities = nodes;
   std::vector<int> groups(n);
@@ -36,7 +39,8 @@ std::vector<int> MoveNodes(const SparseMatrix& graph, Random& random) {
   std::vector<double> links(n);
   std::vector<bool> stirred(n, true);  // Whether a neighbour has moved since the node was tried.
   const std::vector<Index> order = random.Sample(n, n);
-  for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+  for (Index sweep = 0, moved = n; sweep < kMostSweeps && moved > n / kSettled; ++sweep) {
+    moved = 0;
     for (const Index i : order) {
       if (!stirred[i]) continue;
       stirred[i] = false;
@@ -45,7 +49,8 @@ std::vector<int> MoveNodes(const SparseMatrix& graph, Random& random) {
       const Flow& old = communities[from];
       const Flow left = {old.visits - nodes[i].visits,
                          old.exits - nodes[i].exits + 2 * std::exchange(links[from], 0)};
-      const double leaving = left.Cost() - old.Cost() - PLogP(all_exits);
+      const double whole = PLogP(all_exits);
+      const double slope = 1 + std::log(std::max(all_exits, 1e-15));
       double best = -1e-12;
       Flow joined;
       for (const Index j : graph.ColumnsOf(i)) {
@@ -53,12 +58,15 @@ std::vector<int> MoveNodes(const SparseMatrix& graph, Random& random) {
         if (link == 0) continue;
         const Flow& other = communities[groups[j]];
         const Flow trial = {other.visits + nodes[i].visits, other.exits + nodes[i].exits - 2 * link};
-        const double change = leaving + trial.Cost() - other.Cost() +
-                              PLogP(all_exits + left.exits - old.exits + trial.exits - other.exits);
+        const double within = left.cost - old.cost + trial.cost - other.cost;
+        const double more_exits = left.exits - old.exits + trial.exits - other.exits;
+        if (within + slope * more_exits >= best) continue;  // PLogP lies above its tangent.
+        const double change = within + PLogP(all_exits + more_exits) - whole;
         if (change < best) std::tie(best, joined, groups[i]) = std::tuple(change, trial, groups[j]);
       }
       if (groups[i] == from) continue;
       all_exits += left.exits - old.exits + joined.exits - communities[groups[i]].exits;
+      ++moved;
       communities[from] = left;
       communities[groups[i]] = joined;
       for (const Index j : graph.ColumnsOf(i)) stirred[j] = true;

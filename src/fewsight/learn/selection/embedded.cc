@@ -15,21 +15,24 @@ namespace {
 constexpr float kCost = 4;
 constexpr float kSoftness = 0.25F;  // Of the quadratic term that makes the linear programme's dual smooth.
 constexpr Index kMostSquareRows = 1500;
+constexpr Index kCachedValues = 1 << 16;
 
-// margins(i, j) = sign_i * (what feature j adds to row i's score, less its mean over the SVM's rows).
+// For a range of features, margins(i, j) = sign_i * (what feature j adds to row i's score, less its mean over
+// the SVM's rows).
 class Margins {
  public:
-  Margins(const AnyMatrix& data, std::span<const Index> rows, std::span<const float> signs,
+  // `weights` and `mean` are of the columns from `first` on. Sparse data comes whole.
+  Margins(const AnyMatrix& data, std::span<const Index> rows, std::span<const float> signs, Index first,
           std::span<const float> weights, std::span<const float> mean, Index width)
-      : centre_(data.cols() / width) {
-    for (Index j = 0; j < data.cols(); ++j) centre_[j / width] += weights[j] * mean[j];
+      : centre_(weights.size() / width) {
+    for (Index j = 0; j < std::ssize(weights); ++j) centre_[j / width] += weights[j] * mean[j];
     if (data.is_dense()) added_.dense = Matrix(std::ssize(rows), std::ssize(centre_));
     added_.sparse.cols = std::ssize(centre_);
     for (Index i = 0; i < std::ssize(rows); ++i) {
       signs_.push_back(signs[rows[i]]);
       for (Index f = 0, j = 0; data.is_dense() && f < std::ssize(centre_); ++f) {
         for (const Index end = j + width; j < end; ++j)
-          added_.dense(i, f) += weights[j] * data.dense(rows[i], j);
+          added_.dense(i, f) += weights[j] * data.dense(rows[i], first + j);
       }
       if (data.is_dense()) continue;
       data.sparse.ForEachIn(rows[i],
@@ -38,13 +41,9 @@ class Margins {
     }
   }
 
-  std::span<const float> centre() const { return centre_; }
-
-  std::vector<float> Times(std::span<const float> theta) const {
+  void AddTimes(std::span<const float> theta, std::span<float> out) const {
     const float shift = Dot(centre_, theta);
-    std::vector<float> out(signs_.size());
-    for (Index i = 0; i < std::ssize(out); ++i) out[i] = signs_[i] * (added_.Dot(i, theta) - shift);
-    return out;
+    for (Index i = 0; i < std::ssize(out); ++i) out[i] += signs_[i] * (added_.Dot(i, theta) - shift);
   }
 
   std::vector<float> Gains(std::span<const float> beta) const {
@@ -64,31 +63,40 @@ class Margins {
 
 // Minimises price . theta + cost * sum(max(0, need - margins theta)) + softness |theta|^2 / 2 over 0 <= theta
 // <= 1, by accelerated projected ascent on the dual, which has one unknown for each row.
-std::vector<float> ThetaStep(const Margins& margins, std::span<const float> need,
+std::vector<float> ThetaStep(std::span<const Margins> ranges, std::span<const float> need,
                              std::span<const float> price, float cost, int steps) {
-  const auto primal = [&](std::span<const float> beta) {
-    std::vector<float> theta = margins.Gains(beta);
-    for (std::size_t j = 0; j < theta.size(); ++j)
-      theta[j] = std::clamp((theta[j] - price[j]) / kSoftness, 0.0F, 1.0F);
-    return theta;
+  std::vector<float> theta(price.size());
+  // Both products of a range are made while it is in the cache. Without `priced`, theta is the plain gains.
+  const auto margins_for = [&](std::span<const float> beta, bool priced) {
+    std::vector<float> met(need.size());
+    for (std::size_t first = 0; const Margins& range : ranges) {
+      const std::vector<float> gains = range.Gains(beta);
+      for (std::size_t j = 0; j < gains.size(); ++j)
+        theta[first + j] =
+            priced ? std::clamp((gains[j] - price[first + j]) / kSoftness, 0.0F, 1.0F) : gains[j];
+      range.AddTimes({&theta[first], gains.size()}, met);
+      first += gains.size();
+    }
+    return met;
   };
   std::vector<float> probe(need.size(), 1);
   for (int i = 0; i < 6; ++i) {
     Normalise(probe);
-    probe = margins.Times(margins.Gains(probe));
+    probe = margins_for(probe, /*priced=*/false);
   }
   const float rate = kSoftness / std::max(1e-30F, std::sqrt(Dot(probe, probe)));
   std::vector<float> beta(need.size());
   std::vector<float> ahead = beta;
   for (int step = 0; step < steps; ++step) {
-    const std::vector<float> met = margins.Times(primal(ahead));
+    const std::vector<float> met = margins_for(ahead, /*priced=*/true);
     const float momentum = static_cast<float>(step) / static_cast<float>(step + 3);
     for (std::size_t i = 0; i < beta.size(); ++i) {
       const float next = std::clamp(ahead[i] + rate * (need[i] - met[i]), 0.0F, cost);
       ahead[i] = next + momentum * (next - std::exchange(beta[i], next));
     }
   }
-  return primal(beta);
+  margins_for(beta, /*priced=*/true);
+  return theta;
 }
 
 FeatureWeights WeighOnce(const RelativeSvm& fitter, std::span<const Index> fit, std::span<const Index> check,
@@ -101,8 +109,17 @@ FeatureWeights WeighOnce(const RelativeSvm& fitter, std::span<const Index> fit, 
   const float unit = std::max(1e-30F, Sum(sizes) / static_cast<float>(sizes.size()));
   std::vector<float> price;
   for (float& size : sizes) price.push_back(((size /= unit) + 1) / 2);
-  const Margins margins(data, check, signs, svm.weights, data.Mean(fit), options.width);
-  const float bias = svm.intercept + Sum(margins.centre());
+  const std::vector<float> mean = data.Mean(fit);
+  const Index step =
+      data.is_dense() ? options.width * std::max<Index>(512, RoundUp(kCachedValues / std::ssize(check), 16))
+                      : data.cols();
+  std::vector<Margins> margins;
+  for (Index first = 0; first < data.cols(); first += step) {
+    margins.emplace_back(data, check, signs, first,
+                         std::span(svm.weights).subspan(first, std::min(step, data.cols() - first)),
+                         std::span(mean).subspan(first), options.width);
+  }
+  const float bias = svm.intercept + Dot(svm.weights, mean);
   std::vector<float> need;
   for (const Index row : check) need.push_back(1 - signs[row] * bias);
   return {ThetaStep(margins, need, price, fitter.cost() / unit, options.steps), std::move(sizes)};

@@ -193,8 +193,13 @@ std::vector<Group> FindGroups(const Likeness& likeness, Random& random, const Pr
     const float above = std::max(0.0F, strength - std::max(0.25F * scale, floor));
     return above * std::pow(std::min(above / scale, 1.0F), 0.6F) / std::sqrt(scale);
   };
-  std::vector<int> labels = FindCommunities(LinkGraph(likeness, weigh), random);
-  Clusters clusters = Singles(likeness).Joined(labels, Renumber(labels));
+  std::vector<int> labels;
+  Clusters clusters;
+  ParallelEach(2, [&](Index task) {
+    if (task == 0) labels = FindCommunities(LinkGraph(likeness, weigh), random);
+    if (task == 1) clusters = Singles(likeness);
+  });
+  clusters = clusters.Joined(labels, Renumber(labels));
   while (true) {
     progress.ThrowIfCancelled();
     std::vector<int> joined = JoinParts(clusters);
