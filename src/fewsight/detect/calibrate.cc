@@ -108,7 +108,8 @@ struct Trial {
 
 // Each photo is outlined and rescored by what the other folds teach. The share of the new score that does
 // best wins.
-Trial TrySecondLook(const Lesson& lesson, int label, std::span<Sighting> sightings, bool outline) {
+Trial TrySecondLook(const Lesson& lesson, int label, std::span<Sighting> sightings, bool paper,
+                    bool outline) {
   const auto fold_or_none = [](Index fold) {
     return fold < kDetectorFolds ? std::optional(static_cast<int>(fold)) : std::nullopt;
   };
@@ -139,9 +140,11 @@ Trial TrySecondLook(const Lesson& lesson, int label, std::span<Sighting> sightin
   for (const float share : {0.4F, 0.0F, 0.6F, 0.8F}) {
     if (share > 0 && best.rescorer.centre.empty()) continue;
     std::vector<HeldOut> held_out;
-    for (std::size_t s = 0; s < sightings.size(); ++s)
-      Rescore({.share = share, .inside = insides.back()}, scores[s],
-              held_out.emplace_back(sightings[s].photo, sightings[s].found).found);
+    for (std::size_t s = 0; s < sightings.size(); ++s) {
+      std::vector<Detection>& found = held_out.emplace_back(sightings[s].photo, sightings[s].found).found;
+      Rescore({.share = share, .inside = insides.back()}, scores[s], found);
+      if (!paper) DoubtParts(found);
+    }
     const double precision =
         AveragePrecision(CurveOf(lesson, held_out, label, &Detection::score), Protocol::kVoc);
     constexpr double kLuck = 0.005;
@@ -223,9 +226,9 @@ std::vector<HeldOut> Calibrate(const Lesson& lesson, std::span<const Index> phot
   bool honest = true;
   for (int label = 0; label < classes; ++label) {
     ClassDetector& one = detector.classes[label];
-    Trial trial = TrySecondLook(lesson, label, sightings[label], /*outline=*/false);
+    Trial trial = TrySecondLook(lesson, label, sightings[label], paper, /*outline=*/false);
     if (network != nullptr) {
-      if (Trial outlined = TrySecondLook(lesson, label, sightings[label], /*outline=*/true);
+      if (Trial outlined = TrySecondLook(lesson, label, sightings[label], paper, /*outline=*/true);
           outlined.precision > trial.precision)
         trial = std::move(outlined);
     }

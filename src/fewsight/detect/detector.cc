@@ -82,6 +82,7 @@ std::vector<Detection> Detector::Detect(const Photo& photo) const {
     std::vector<Detection> found = FindObjects(pyramid, channels, one.templates, SizesIn(photo.shape(), one),
                                                photo.frame(), /*vote=*/!channels.curvature);
     if (one.rescorer && !found.empty()) LookAgain(*this, *one.rescorer, photo, found);
+    if (!channels.curvature) DoubtParts(found);
     for (const Detection& each : found)
       all.push_back({each.box, each.score, one.confidence(each.score), label});
   }

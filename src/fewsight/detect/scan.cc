@@ -143,6 +143,20 @@ std::vector<Index> Suppress(std::span<const Detection> found, double overlap, In
   return kept;
 }
 
+void DoubtParts(std::vector<Detection>& found) {
+  constexpr double kHarmless = 0.4;  // Of the smaller box.
+  for (Index i = std::ssize(found) - 1; i > 0; --i) {
+    double doubt = 0;
+    for (Index j = 0; j < i && found[j].score > -0.5F; ++j) {
+      const Box& box = found[i].box;
+      const double shared = box.Within(found[j].box).area() / std::min(box.area(), found[j].box.area());
+      doubt = std::max(doubt, (shared - kHarmless) * std::min(1.0F, 0.5F + found[j].score));
+    }
+    found[i].score -= static_cast<float>(doubt);
+  }
+  std::ranges::stable_sort(found, std::greater(), &Detection::score);
+}
+
 std::vector<Detection> FindObjects(const Pyramid& pyramid, const Channels& channels,
                                    std::span<const Template> templates, SizeRange sizes, const Box& frame,
                                    bool vote) {

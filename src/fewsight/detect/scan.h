@@ -46,6 +46,10 @@ struct Detection {
 // Positions of at most `most`, best first, none of which overlaps a better one by more than `overlap`.
 std::vector<Index> Suppress(std::span<const Detection> found, double overlap, Index most);
 
+// Lowers the score of each box that lies mostly inside a good and better one, or around it: that is usually a
+// part of the same object. They come best first, and stay so.
+void DoubtParts(std::vector<Detection>& found);
+
 // Of one class's templates. With `vote`, a box is the mean of those that overlap it, weighted by their
 // scores.
 std::vector<Detection> FindObjects(const Pyramid& pyramid, const Channels& channels,
