@@ -89,7 +89,7 @@ def compare(_: Namespace, scratch: Path) -> None:
     ]
     for name, ours, library, script in chores:
         own, theirs = (
-            best_time(partial(measure, *words), 2) for words in ([FEWSIGHT, *ours], [sys.executable, "-c", *script])
+            best_time(partial(measure, *words), 10) for words in ([FEWSIGHT, *ours], [sys.executable, "-c", *script])
         )
         print_row(name, f"{own:.3f}", library, f"{theirs:.3f}", f"{theirs / own:.1f}")
     own = measure(FEWSIGHT, "export", out, "--to=folders", "-o", scratch / "ours").seconds

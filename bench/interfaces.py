@@ -47,7 +47,7 @@ def jobs(scratch: Path) -> Iterator[tuple[str, str, Path, dict[str, Any]]]:
 def compare(_: Namespace, scratch: Path) -> None:
     def call(command: str, items: Path, options: dict[str, Any]) -> None:
         found = getattr(fewsight, command)(items, **options, quiet=True, no_cache=True)
-        np.save(scratch / "python.npy", found) if command == "features" else found.save(scratch / "python")
+        np.save(scratch / "python.npy", found) if command == "features" else found.save(scratch / command)
 
     print_heading(
         "Seconds from files to files", ["", "command line", "on one thread", "Python", "Python over command line"]
