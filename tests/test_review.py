@@ -14,6 +14,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import PROGRAM, answers, fashion, is_right, read, write_album, write_scenes
 
+expect.set_options(timeout=60_000)  # Enough under ThreadSanitizer too.
+
 
 @pytest.fixture(scope="module")
 def browser():
