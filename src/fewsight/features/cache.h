@@ -37,8 +37,8 @@ class Cache {
   static std::string Key(const Path& file, std::string_view what);
 
   std::optional<std::string> Get(const std::string& key) { return std::move(GetEach({&key, 1})[0]); }
-  std::vector<std::optional<std::string>> GetEach(
-      std::span<const std::string> keys);  // Much faster for many.
+  // Takes the database's locks once for all.
+  std::vector<std::optional<std::string>> GetEach(std::span<const std::string> keys);
   bool Has(const std::string& key) { return Get(key).has_value(); }
   void Put(const std::string& key, std::string value);  // On disk within about a second.
   void Flush();

@@ -37,11 +37,11 @@ struct FeatureMap {
 
 // Centred and scaled, with roots of the features that are never negative. Many linear features are reduced to
 // their main directions, which saves most of the arithmetic.
-FeatureMap LearnFeatureMap(MatrixView values, std::span<const Index> rows, Kernel kernel, Random& random,
+FeatureMap LearnFeatureMap(MatrixView features, std::span<const Index> rows, Kernel kernel, Random& random,
                            const Progress& progress);
 
 // As published: the features themselves, each scaled only for precision, or the chi-square kernel.
-FeatureMap PlainFeatureMap(MatrixView values, std::span<const Index> rows, Kernel kernel, Random& random,
+FeatureMap PlainFeatureMap(MatrixView features, std::span<const Index> rows, Kernel kernel, Random& random,
                            const Progress& progress);
 
 }  // namespace fewsight
