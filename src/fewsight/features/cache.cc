@@ -1,9 +1,12 @@
 #include "fewsight/features/cache.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sqlite3.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <memory>
@@ -15,8 +18,19 @@
 namespace fewsight {
 namespace {
 
-constexpr const char* kFileName =
-    "features-1.sqlite";  // A change of its layout or of any features takes a new number.
+// A change of its layout or of any features takes a new number. SQLite's write-ahead log cannot be shared
+// between machines, so on a network file system each has its own.
+Path DatabasePath(const Path& folder) {
+  constexpr std::uint32_t kNetworked[] = {NFS_SUPER_MAGIC,  CIFS_SUPER_MAGIC,        SMB2_SUPER_MAGIC,
+                                          CEPH_SUPER_MAGIC, 0x0BD00BD0 /* Lustre */, 0x47504653 /* GPFS */,
+                                          0x19830326 /* BeeGFS */};
+  struct statfs system{};
+  utsname machine{};
+  const bool shared = statfs(folder.c_str(), &system) == 0 &&
+                      std::ranges::count(kNetworked, static_cast<std::uint32_t>(system.f_type)) > 0 &&
+                      uname(&machine) == 0;
+  return folder / fmt::format("features-1{}{}.sqlite", shared ? "-" : "", machine.nodename);
+}
 
 struct Failure : std::runtime_error {
   explicit Failure(int status)
@@ -101,7 +115,7 @@ void Cache::Open() {
   const Descriptor lock(options_.folder,
                         O_RDONLY | O_DIRECTORY);  // SQLite does not wait for a change of journal mode.
   flock(lock.get(), LOCK_EX);
-  Check(sqlite3_open((options_.folder / kFileName).c_str(), &database_));
+  Check(sqlite3_open(DatabasePath(options_.folder).c_str(), &database_));
   sqlite3_busy_timeout(database_, 20'000);
   Execute(database_,
           "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
@@ -126,7 +140,7 @@ void Cache::Guarded(const Work& work) {
         progress_.Note("The cache was damaged, and is made anew.");
         std::error_code ignored;
         for (const char* ending : {"", "-wal", "-shm"})
-          std::filesystem::remove((options_.folder / kFileName).concat(ending), ignored);
+          std::filesystem::remove(DatabasePath(options_.folder).concat(ending), ignored);
       }
     }
   }
