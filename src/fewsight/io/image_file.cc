@@ -74,15 +74,17 @@ class Pipeline {
  public:
   explicit Pipeline(const Path& path) : path_(path) {
     StartVips();
-    source_.reset(vips_source_new_from_file(path.c_str()));
+    const auto unopened = [] {
+      return InputError("cannot be opened; check that it is still there, and its permissions");
+    };
     std::string head;
-    if (!source_ || ReasonForFailure([&] { head = ReadHead(path, 16); })) {
-      throw InputError("cannot be opened; check that it is still there, and its permissions");
-    }
+    if (ReasonForFailure([&] { head = ReadHead(path, 16); })) throw unopened();
     if (head.empty()) throw InputError("the file is empty; copy it again");
     format_ = FindFormat(head);
     if (format_ == nullptr)
       throw InputError("not an image in a format that can be read; convert it to JPEG, PNG or TIFF");
+    source_.reset(vips_source_new_from_file(path.c_str()));  // Only now, because it would wait for a pipe.
+    if (!source_) throw unopened();
     Load();
     if (Index{get()->Xsize} * get()->Ysize > limits::kImagePixels) {
       throw InputError(
