@@ -64,6 +64,13 @@ inline nb::object ToArray(Matrix values) {
   return Adopt(std::move(values), {rows, cols});
 }
 
+using Reasons = std::vector<std::pair<std::string, std::string>>;
+inline Reasons ReasonsOf(std::span<const Skipped> skipped) {
+  Reasons reasons;
+  for (const auto& [id, reason] : skipped) reasons.emplace_back(id, reason);
+  return reasons;
+}
+
 inline nb::bytes ToBytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 inline InputFile AsFile(const nb::bytes& bytes) { return {"The pickle", {bytes.c_str(), bytes.size()}}; }
 

@@ -45,12 +45,6 @@ Run PerformJob(const Words& words, const Input* input, const std::shared_ptr<con
   return run;
 }
 
-nb::list Reasons(const Items& items) {
-  nb::list reasons;
-  for (const auto& [id, reason] : items.collection.skipped) reasons.append(nb::make_tuple(id, reason));
-  return reasons;
-}
-
 // With a recipe it is a batch of a larger job.
 nb::tuple Describe(const Words& words, const Input* input, const std::optional<Recipe>& recipe) {
   Items items;
@@ -62,7 +56,8 @@ nb::tuple Describe(const Words& words, const Input* input, const std::optional<R
   });
   std::vector<std::string> ids;
   for (Index row = 0; row < items.listed; ++row) ids.push_back(FragmentId(items.Id(row), items.where(row)));
-  return nb::make_tuple(ToArray(std::move(items.rows.values)), ids, Reasons(items), items.recipe);
+  return nb::make_tuple(ToArray(std::move(items.rows.values)), ids, ReasonsOf(items.collection.skipped),
+                        items.recipe);
 }
 
 // Lists the files. For `features` it also chooses the recipe.
@@ -82,7 +77,7 @@ nb::tuple Plan(const Words& words) {
   nb::list files;
   for (Index item = 0; item < items.collection.size(); ++item)
     files.append(ToBytes(*items.collection.images.file(item)));
-  return nb::make_tuple(items.collection.ids, files, Reasons(items), items.recipe);
+  return nb::make_tuple(items.collection.ids, files, ReasonsOf(items.collection.skipped), items.recipe);
 }
 
 }  // namespace

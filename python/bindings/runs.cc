@@ -7,7 +7,6 @@ namespace {
 // id, label, confidence, guess, box and seconds.
 using Row = std::tuple<std::string, std::string, std::optional<float>, std::string,
                        std::optional<std::tuple<double, double, double, double>>, std::optional<double>>;
-using Reasons = std::vector<std::pair<std::string, std::string>>;
 
 nb::list RowsOf(const Run& run) {
   nb::list rows;
@@ -18,12 +17,6 @@ nb::list RowsOf(const Run& run) {
                     where.seconds));
   }
   return rows;
-}
-
-Reasons ReasonsOf(const Run& run) {
-  Reasons reasons;
-  for (const auto& [id, reason] : run.skipped) reasons.emplace_back(id, reason);
-  return reasons;
 }
 
 using State =
@@ -69,7 +62,7 @@ void BindRuns(nb::module_& module) {
       .def_ro("report", &Run::report)
       .def_ro("tables", &Run::tables)
       .def("rows", RowsOf)
-      .def("skipped", ReasonsOf)
+      .def("skipped", [](const Run& run) { return ReasonsOf(run.skipped); })
       .def("model",
            [](const Run& run) {
              return run.model      ? std::optional<AnyModel>(*run.model)
@@ -101,7 +94,7 @@ void BindRuns(nb::module_& module) {
            [](const Run& run) {
              return nb::make_tuple(
                  run.command, std::vector<std::pair<std::string, Path>>(run.inputs.begin(), run.inputs.end()),
-                 run.options, RowsOf(run), ReasonsOf(run), run.tables, run.report);
+                 run.options, RowsOf(run), ReasonsOf(run.skipped), run.tables, run.report);
            })
       .def("__setstate__", SetState);
 }

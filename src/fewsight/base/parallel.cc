@@ -14,8 +14,6 @@ void WithThreads(int threads, const std::function<void()>& work) {
   tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute(work);
 }
 
-void Isolated(const std::function<void()>& work) { tbb::this_task_arena::isolate(work); }
-
 int ThreadCount() { return tbb::this_task_arena::max_concurrency(); }
 
 void ParallelFor(Index count, Index block, const std::function<void(Index, Index)>& body) {

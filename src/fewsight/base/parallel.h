@@ -19,10 +19,6 @@ int ThreadCount();
 // their exceptions is rethrown. Loops may nest.
 void ParallelFor(Index count, Index block, const std::function<void(Index, Index)>& body);
 
-// While `work` waits for its own loops, this thread takes up no other work, and so holds the memory of one at
-// a time.
-void Isolated(const std::function<void()>& work);
-
 // Calls body(i) for each i in [0, count).
 inline void ParallelEach(Index count, const std::function<void(Index)>& body) {
   ParallelFor(count, 1, [&](Index i, Index /*end*/) { body(i); });

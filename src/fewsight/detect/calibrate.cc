@@ -198,25 +198,23 @@ std::vector<HeldOut> Calibrate(const Lesson& lesson, std::span<const Index> phot
   std::vector<std::vector<Sighting>> sightings(classes, std::vector<Sighting>(photos.size()));
   progress.Begin("Checking on held-out photos", std::ssize(photos));
   ParallelEach(std::ssize(photos), [&](Index i) {
-    Isolated([&] {
-      const Photo photo = lesson.load(photos[i], detector.LeastSide(lesson.photos[photos[i]].shape));
-      const Pyramid pyramid = detector.BuildPyramid(photo);
-      for (int label = 0; label < classes; ++label) {
-        const ClassDetector& one = detector.classes[label];
-        const std::vector<Template>& unseen = folds[FoldOf(photos[i])][label];
-        Sighting& sighting = sightings[label][i] = {
-            photos[i], FindObjects(pyramid, detector.channels, unseen.empty() ? one.templates : unseen,
-                                   one.sizes, photo.frame(), /*vote=*/!paper)};
-        for (Detection& each : sighting.found) each.label = label;
-        for (Index d = 0;
-             !paper && d < std::min(most_looks, CountWorthALook(sighting.found, network != nullptr)); ++d) {
-          const Box& box = sighting.found[d].box;
-          network != nullptr
-              ? sighting.glances.push_back(Look(*network, photo, box))
-              : sighting.descriptions.push_back(DescribeBox(photo, detector.channels.palette, box));
-        }
+    const Photo photo = lesson.load(photos[i], detector.LeastSide(lesson.photos[photos[i]].shape));
+    const Pyramid pyramid = detector.BuildPyramid(photo);
+    for (int label = 0; label < classes; ++label) {
+      const ClassDetector& one = detector.classes[label];
+      const std::vector<Template>& unseen = folds[FoldOf(photos[i])][label];
+      Sighting& sighting = sightings[label][i] = {
+          photos[i], FindObjects(pyramid, detector.channels, unseen.empty() ? one.templates : unseen,
+                                 one.sizes, photo.frame(), /*vote=*/!paper)};
+      for (Detection& each : sighting.found) each.label = label;
+      for (Index d = 0;
+           !paper && d < std::min(most_looks, CountWorthALook(sighting.found, network != nullptr)); ++d) {
+        const Box& box = sighting.found[d].box;
+        network != nullptr
+            ? sighting.glances.push_back(Look(*network, photo, box))
+            : sighting.descriptions.push_back(DescribeBox(photo, detector.channels.palette, box));
       }
-    });
+    }
     progress.Advance();
   });
 

@@ -118,7 +118,8 @@ std::vector<float> Rescorer::Score(Matrix descriptions) const {
 }
 
 Index CountWorthALook(std::span<const Detection> found, bool network) {
-  const Index likely = std::ranges::count_if(found, [](const Detection& one) { return one.score > -0.6F; });
+  const Index likely =
+      std::ranges::count_if(found, [](const Detection& one) { return one.score > kPromising; });
   return std::min<Index>(std::ssize(found), likely + (network ? 5 : 3));
 }
 

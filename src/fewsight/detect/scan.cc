@@ -161,7 +161,6 @@ std::vector<Detection> FindObjects(const Pyramid& pyramid, const Channels& chann
                                    std::span<const Template> templates, SizeRange sizes, const Box& frame,
                                    bool vote) {
   constexpr float kLeastScore = -1.3F;
-  constexpr float kPromising = -0.6F;
   constexpr Index kWeakHits =
       150;  // All promising ones are used, however crowded the photo, but no more weak ones than this.
   constexpr Index kMostHits = 100'000;

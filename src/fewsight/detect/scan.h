@@ -18,6 +18,8 @@ struct Template {
   Matrix regression;
 };
 
+inline constexpr float kPromising = -0.6F;  // A template's score from which a box is never passed over.
+
 struct Hit {
   Window window;
   float score = 0;

@@ -226,7 +226,7 @@ class Training {
       const auto yields = ParallelMap(std::min(batch, std::ssize(photos) - first), 1, [&](Index i, Index) {
         Random random(seed + first + i);
         std::vector<Yield> own(trainers_.size());
-        Isolated([&] { work(first + i, lesson_.photos[photos[first + i]], random, own); });
+        work(first + i, lesson_.photos[photos[first + i]], random, own);
         progress_.Advance();
         return own;
       });

@@ -71,9 +71,7 @@ std::vector<Scanned> ScanAll(const Detector& detector, Items& items, const Sourc
       }
       const ImageShape shape = images.Header(item).shape;
       const Photo photo(images.Decode(item, {detector.LeastSide(shape), detector.recipe.deep_range}), shape);
-      Isolated([&] {
-        by_item[item] = {{item, std::nullopt, shape, Keep(detector, detector.Detect(photo), min_confidence)}};
-      });
+      by_item[item] = {{item, std::nullopt, shape, Keep(detector, detector.Detect(photo), min_confidence)}};
     });
     progress.Advance();
   });

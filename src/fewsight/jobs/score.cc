@@ -15,6 +15,7 @@
 #include "fewsight/io/results.h"
 #include "fewsight/io/spellings.h"
 #include "fewsight/io/topic_names.h"
+#include "fewsight/jobs/outcome.h"
 #include "fewsight/jobs/score_tags.h"
 
 namespace fewsight {
@@ -76,8 +77,8 @@ void KeepFirstTopics(std::vector<Answer>& answers) {
 
 // Without a record of their run, they are unless the truth has mostly the very same boxes, as that of crops
 // has.
-bool AreDetections(std::span<const Answer> answers, const Path& table, const Path& truth) {
-  if (!ReadRunRecord(table).command.empty()) return ReadRunRecord(table).Option("kind") == "detector";
+bool AreDetections(std::span<const Answer> answers, const RunRecord& record, const Path& truth) {
+  if (!record.command.empty()) return IsOfDetector(record);
   if (Extension(truth) == ".json" || Extension(truth) == ".xml") return true;
   Boxes boxes;
   const auto read = [&] { boxes = ReadBoxes(truth, /*may_be_empty=*/true); };
@@ -126,14 +127,14 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
   if (IsRankedTags(table)) return {.ranking = ScoreRankedTags(table, truth, progress)};
   std::vector<Answer> answers = ReadAnswers(table);
   if (answers.empty()) throw InputError("{}: has no rows. Give the results.csv of a job.", table.string());
-  if (AreDetections(answers, table, truth)) return {.detection = ScoreBoxes(answers, table, truth, progress)};
+  const RunRecord record = ReadRunRecord(table);
+  if (AreDetections(answers, record, truth))
+    return {.detection = ScoreBoxes(answers, table, truth, progress)};
   Scores scores;
-  const bool topics =
-      ReadRunRecord(table).command == "topics" || std::ranges::any_of(answers, IsTopicName, &Answer::guess);
+  const bool topics = record.command == "topics" || std::ranges::any_of(answers, IsTopicName, &Answer::guess);
   if (topics) KeepFirstTopics(answers);
   const std::map<Index, std::string> labels =
-      MatchTruth(answers, table, truth, /*with_empty=*/topics || ReadRunRecord(table).command == "tag",
-                 scores, progress);
+      MatchTruth(answers, table, truth, /*with_empty=*/topics || record.command == "tag", scores, progress);
   scores.unknown = std::ssize(answers) - std::ssize(labels);
   if (topics && !labels.empty()) {
     scores.all.total = std::ssize(labels);

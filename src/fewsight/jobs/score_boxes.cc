@@ -13,7 +13,7 @@ namespace {
 
 struct ScoredPhoto {
   std::vector<TrueBox> truth;
-  std::vector<const Answer*> found;  // Most confident first.
+  std::map<std::string, std::vector<const Answer*>> found;  // By folded class, most confident first.
 };
 
 // Boxes in shares, or on a resized or unturned copy, need the photo. The run says where it is.
@@ -39,10 +39,11 @@ double Precision(const std::map<Index, ScoredPhoto>& photos, const ClassPrecisio
   std::vector<Judged> judged;
   const std::string name = Fold(of.name);
   for (const auto& [item, photo] : photos) {
+    if (!photo.found.contains(name)) continue;
     std::vector<Box> boxes;
     std::vector<float> confidences;
-    for (const Answer* const answer : photo.found) {
-      if (Fold(answer->guess) != name || (protocol == Protocol::kCoco && boxes.size() == 100)) continue;
+    for (const Answer* const answer : photo.found.at(name)) {
+      if (protocol == Protocol::kCoco && boxes.size() == 100) break;
       boxes.push_back(*answer->where.box);
       confidences.push_back(answer->confidence.value_or(1));
     }
@@ -92,11 +93,12 @@ std::vector<ClassPrecision> ScoreBoxes(std::span<const Answer> answers, const Pa
   for (const Answer& answer : answers) {
     const auto photo = photos.find(std::ranges::lower_bound(ids, answer.id) - ids.begin());
     if (photo != photos.end() && answer.where.box && answer.where.box->area() > 0)
-      photo->second.found.push_back(&answer);
+      photo->second.found[Fold(answer.guess)].push_back(&answer);
   }
-  for (auto& [item, photo] : photos)
-    std::ranges::stable_sort(photo.found, std::greater(),
-                             [](const Answer* answer) { return answer->confidence; });
+  for (auto& [item, photo] : photos) {
+    for (auto& [name, found] : photo.found)
+      std::ranges::stable_sort(found, std::greater(), &Answer::confidence);
+  }
 
   for (int label = 0; ClassPrecision & one : classes) {
     one.voc = Precision(photos, one, label, 0.5, Protocol::kVoc);
