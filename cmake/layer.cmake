@@ -23,7 +23,7 @@ function(fewsight_layer name)
     target_compile_options(${name}_test PRIVATE -O1)  # Tests take longer to compile than to run.
     target_link_libraries(${name}_test PRIVATE fewsight_${name} ${arg_PRIVATE} GTest::gmock_main rapidcheck)
     gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-      PROPERTIES LABELS ${name} ENVIRONMENT RC_PARAMS=seed=1)
+      PROPERTIES LABELS ${name} TIMEOUT 300 ENVIRONMENT RC_PARAMS=seed=1)
   endif()
 endfunction()
 

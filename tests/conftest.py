@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 
 import pytest
@@ -7,6 +8,9 @@ from support import HF_HOME, PROGRAM, Cli, write_album, write_table
 # The package as it was built, also for the workers and lessons that the tests start.
 sys.path.insert(0, str(PROGRAM.parent / "python"))
 os.environ["PYTHONPATH"] = sys.path[0]
+
+# A shell starts a background job with SIGINT ignored, which Python and the programs that it starts would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

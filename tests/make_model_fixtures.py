@@ -21,6 +21,9 @@ with tempfile.TemporaryDirectory() as scratch:
     boxes = cli.table(
         "id,label,x,y,width,height", [box for box in write_scenes(cli.folder / "scenes", range(4)) if box[1] == "disc"]
     )
+    photos = [path.name for path in album.iterdir()]
+    names = cli.table("id,tags", [(name, name[0]) for name in photos])
+    network = ["--features=dinov2-small", "--float32"]  # The same numbers on any CPU.
     if not (MODELS / "rows.csv").exists():
         np.savetxt(MODELS / "rows.csv", np.abs(x[60:]), "%.3f", ",")
         Image.open(cli.folder / "scenes/0.jpg").resize((144, 96)).save(MODELS / "scene.png")
@@ -36,6 +39,13 @@ with tempfile.TemporaryDirectory() as scratch:
         "tagger-paper": ["tag", rows, *bags, "--method=paper"],
         "detector": ["detect", cli.folder / "scenes", "--boxes", boxes],
         "detector-paper": ["detect", cli.folder / "scenes", "--boxes", boxes, "--method=paper"],
+        "network": ["classify", album, "--labels", two, *network, "--input-size=112"],
+        "topics-network": ["topics", album, "--topics=2", *network, "--input-size=56"],
+        "detector-network": ["detect", cli.folder / "scenes", "--boxes", boxes, *network, "--input-size=112"],
+        "faces": ["tag", album, "--tags", names, "--bags", cli.table("id,bag", zip(photos, photos, strict=True))]
+        + ["--features=faces"],
+        "tiles": ["tag", album, "--tags", names, "--regions=grid", "--features=hog"],
+        "transfer": ["classify", album, "--labels", two, "--features", MODELS / "images.fewsight"],
     }.items():
         if not (model := MODELS / f"{name}.fewsight").exists():
             shutil.copy(cli.job(*job) / "model.fewsight", model)

@@ -2,11 +2,14 @@
 
 import csv
 import gzip
+import http.client
 import json
 import os
 import re
+import signal
 import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -70,6 +73,43 @@ class Cli:
 
     def table(self, header, rows):
         return write_table(self.fresh(".csv"), header, rows)
+
+
+class Server:
+    """fewsight review, running."""
+
+    def __init__(self, cli, *arguments):
+        command = [PROGRAM, "review", "--no-browser", *map(str, arguments)]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=cli.environment)
+        self.address = self.process.stdout.readline().strip()
+        assert self.address.startswith("http://127.0.0.1:")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop(signal.SIGKILL)
+
+    def response(self, path, body=None, **headers):
+        url = urlsplit(self.address)
+        connection = http.client.HTTPConnection(url.netloc)
+        connection.request(
+            "POST" if body else "GET", path if path[:1] == "/" else url.path + path, body and json.dumps(body), headers
+        )
+        return connection.getresponse()
+
+    def request(self, path, body=None, **headers):
+        return self.response(path, body, **headers).status
+
+    def state(self):
+        """Its head, and six numbers for each card. The second is its class, and the fourth 1 if a person answered."""
+        content = self.response("state").read()
+        end = 4 + int.from_bytes(content[:4], "little")
+        return json.loads(content[4:end]), np.frombuffer(content[end:], np.float32).reshape(-1, 6)
+
+    def stop(self, how=signal.SIGINT):
+        self.process.send_signal(how)
+        return self.process.wait(60)
 
 
 def write_table(path, header, rows):
@@ -160,3 +200,9 @@ def write_scenes(folder, seeds):
                 boxes.append((f"{seed}.jpg", str(label), *box))
         photo.save(folder / f"{seed}.jpg")
     return boxes
+
+
+def write_stored_photos(root):
+    """The photos that the output folders in data/runs are about. Returns the boxes of the scenes."""
+    write_album(root / "album", range(4))
+    return write_scenes(root / "scenes", range(4))

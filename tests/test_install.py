@@ -5,7 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from support import PROGRAM, answers, is_right
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1500)]  # The wheel is a whole build.
 
 ROOT = Path(__file__).parent.parent
 
@@ -37,6 +40,9 @@ def test_an_outside_program_finds_the_installed_library(tmp_path, album, labels)
     call("cmake", "--install", PROGRAM.parent, "--prefix", tmp_path / "prefix", cwd=tmp_path)
     call("cmake", ROOT / "examples/cpp", "-B", "lesson", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix", cwd=tmp_path)
     call("cmake", "--build", "lesson", cwd=tmp_path)
+    headers = sorted((include := tmp_path / "prefix/include").rglob("*.h"))
+    (tmp_path / "all.cc").write_text("".join(f'#include "{path.relative_to(include)}"\n' for path in headers))
+    call("c++", "-std=c++20", "-fsyntax-only", "-I", include, "all.cc", cwd=tmp_path)
     lines = call("lesson/lesson", album, labels, "out", cwd=tmp_path).splitlines()
     assert len(lines) == 20 and is_right(dict(map(str.split, lines)))
     call("prefix/bin/fewsight", "apply", "out", album, "--no-cache", "-o", "again", cwd=tmp_path)

@@ -1,18 +1,14 @@
 """review: the page in Chromium, and its server."""
 
-import http.client
-import json
 import os
 import re
 import shutil
 import signal
-import subprocess
 import time
-from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from support import PROGRAM, answers, fashion, is_right, read, write_album, write_scenes
+from support import Server, answers, fashion, is_right, read, write_album, write_scenes
 
 expect.set_options(timeout=60_000)  # Enough under ThreadSanitizer too.
 
@@ -21,26 +17,6 @@ expect.set_options(timeout=60_000)  # Enough under ThreadSanitizer too.
 def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--no-sandbox"])
-
-
-class Server:
-    def __init__(self, cli, *arguments):
-        command = [PROGRAM, "review", "--no-browser", *map(str, arguments)]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=cli.environment)
-        self.address = self.process.stdout.readline().strip()
-        assert self.address.startswith("http://127.0.0.1:")
-
-    def request(self, path, body=None, **headers):
-        url = urlsplit(self.address)
-        connection = http.client.HTTPConnection(url.netloc)
-        connection.request(
-            "POST" if body else "GET", path if path[:1] == "/" else url.path + path, body and json.dumps(body), headers
-        )
-        return connection.getresponse().status
-
-    def stop(self, how=signal.SIGINT):
-        self.process.send_signal(how)
-        return self.process.wait(60)
 
 
 @pytest.fixture

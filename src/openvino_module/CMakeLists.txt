@@ -1,7 +1,7 @@
 # The wheel's CMake config would bring its own oneTBB targets and ABI flags into the whole build, so the module names
 # the library itself.
 set(FEWSIGHT_OPENVINO "" CACHE PATH "The folder of the openvino wheel, which has include/ and libs/")
-if(SKBUILD)  # The package is only looked up, because importing it would send telemetry.
+if(NOT FEWSIGHT_OPENVINO AND Python_EXECUTABLE)  # The package is only looked up, because importing it would send telemetry.
   execute_process(COMMAND "${Python_EXECUTABLE}" -c
     "import importlib.util; print(importlib.util.find_spec('openvino').submodule_search_locations[0])"
     OUTPUT_VARIABLE FEWSIGHT_OPENVINO OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)

@@ -52,9 +52,9 @@ std::pair<float, float> MiddleAndSpread(std::span<float> values) {
 // Each channel's cosine after centring, in its own noise units; then their sum, in its noise units.
 class Comparison {
  public:
-  Comparison(std::span<const Evidence> evidence, std::span<const Index> references, Progress& progress)
+  Comparison(std::span<const WeightedChannel> evidence, std::span<const Index> references, Progress& progress)
       : evidence_(evidence), size_(evidence[0].rows->rows()) {
-    for (const Evidence& kind : evidence) kinds_.push_back(Centre(*kind.rows));
+    for (const WeightedChannel& kind : evidence) kinds_.push_back(Centre(*kind.rows));
     const std::vector<Targets> targets = Aim(references);
     Matrix sums(size_, std::ssize(references));
     Matrix cosines = Matrix::Uninitialised(size_, sums.cols());
@@ -82,11 +82,11 @@ class Comparison {
   }
 
   Index size() const { return size_; }
-  std::span<const Evidence> evidence() const { return evidence_; }
+  std::span<const WeightedChannel> evidence() const { return evidence_; }
 
   std::vector<Targets> Aim(std::span<const Index> rows) const {
     std::vector<Targets> targets;
-    for (const Evidence& kind : evidence_) targets.emplace_back(Gather(*kind.rows, rows));
+    for (const WeightedChannel& kind : evidence_) targets.emplace_back(Gather(*kind.rows, rows));
     return targets;
   }
 
@@ -170,7 +170,7 @@ class Comparison {
     return noise;
   }
 
-  std::span<const Evidence> evidence_;
+  std::span<const WeightedChannel> evidence_;
   Index size_;
   std::vector<Kind> kinds_;
   Noise joint_;
@@ -281,7 +281,7 @@ void Improve(const Comparison& comparison, std::span<const Index> order, bool ha
              const Suggest& suggest, Likeness& out, Progress& progress) {
   ParallelFor(comparison.size(), std::max<Index>(512, comparison.size() / 256), [&](Index begin, Index end) {
     std::vector<RowProbe> probes;
-    for (const Evidence& kind : comparison.evidence()) probes.emplace_back(*kind.rows);
+    for (const WeightedChannel& kind : comparison.evidence()) probes.emplace_back(*kind.rows);
     std::vector<float> scratch(comparison.size());
     std::vector<Index> candidates;
     std::vector<float> strengths;
@@ -349,7 +349,7 @@ void CompareCandidates(const Comparison& comparison, Likeness& out, Random& rand
 
 }  // namespace
 
-Likeness MeasureLikeness(std::span<const Evidence> evidence, Random& random, Progress& progress) {
+Likeness MeasureLikeness(std::span<const WeightedChannel> evidence, Random& random, Progress& progress) {
   const Index n = evidence[0].rows->rows();
   const std::vector<Index> references = random.Sample(n, kSketchReferences);
   const Comparison comparison(

@@ -9,7 +9,7 @@
 
 namespace fewsight {
 
-struct Evidence {
+struct WeightedChannel {
   const Channel* rows = nullptr;  // Of length 1, or 0.
   float weight = 1;
   float least_noise =
@@ -24,6 +24,6 @@ struct Likeness {
 
 // Of at least three items. Up to some thousands it compares all pairs; beyond, those that are near in the
 // sketch or share rare words.
-Likeness MeasureLikeness(std::span<const Evidence> evidence, Random& random, Progress& progress);
+Likeness MeasureLikeness(std::span<const WeightedChannel> evidence, Random& random, Progress& progress);
 
 }  // namespace fewsight

@@ -71,7 +71,7 @@ class Finder {
         options.absolute ? Channel{LearnEmbedding(rows[0].dense, CountUpTo(size()), Whitening::kHalf, random)
                                        .Embed(rows[0].dense)}
                          : Channel();
-    std::vector<Evidence> evidence;
+    std::vector<WeightedChannel> evidence;
     for (std::size_t c = 0; c < rows.size(); ++c)
       evidence.push_back(
           {c == 0 && options.absolute ? &white : &rows[c], traits_[c].weight, traits_[c].least_noise});
