@@ -35,17 +35,11 @@ endif()
 
 include(cmake/layer.cmake)
 
-# From the bottom up: a layer can use only what stands above it in this list.
-add_subdirectory(src/fewsight/base)
-add_subdirectory(src/fewsight/math)
-add_subdirectory(src/fewsight/io)
-add_subdirectory(src/fewsight/learn)
-add_subdirectory(src/fewsight/features)
-add_subdirectory(src/fewsight/detect)
-add_subdirectory(src/fewsight/report)
-add_subdirectory(src/fewsight/jobs)
-add_subdirectory(src/fewsight/review)
-add_subdirectory(src/fewsight/cli)
+# From the bottom up: a layer can use only what stands before it in this list.
+set(library_layers base math formats image dataset nn features learn detect model report pipeline jobs)
+foreach(layer ${library_layers} review cli)
+  add_subdirectory(src/fewsight/${layer})
+endforeach()
 
 add_subdirectory(src/openvino_module)
 if(FEWSIGHT_PYTHON)

@@ -1,5 +1,5 @@
-add_library(verdict_probe MODULE EXCLUDE_FROM_ALL verdict_probe.cc)
-target_link_libraries(verdict_probe PRIVATE fewsight_learn)
+add_library(ensemble_probe MODULE EXCLUDE_FROM_ALL ensemble_probe.cc)
+target_link_libraries(ensemble_probe PRIVATE fewsight_learn)
 
 add_library(library_probe MODULE EXCLUDE_FROM_ALL library_probe.cc)
 target_link_libraries(library_probe PRIVATE fewsight_jobs)

@@ -1,7 +1,7 @@
 """Fit the weights that turn the evidence of `classify` into confidence.
 
-    cmake --build build --target verdict_probe
-    python bench/fit_confidence.py FOLDER > src/fewsight/learn/pool/confidence_weights.h
+    cmake --build build --target ensemble_probe
+    python bench/fit_confidence.py FOLDER > src/fewsight/learn/propagation/confidence_weights.h
 
 FOLDER holds labelled collections as FAMILY_NAME.npz, with features `X` and classes `y`. Collections of one family
 share images, so they are held out together for the table on standard error.
@@ -17,7 +17,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-PROBE = ctypes.CDLL(str(Path(__file__).resolve().parent.parent / "build/bench/libverdict_probe.so"))
+PROBE = ctypes.CDLL(str(Path(__file__).resolve().parent.parent / "build/bench/libensemble_probe.so"))
 PROBE.NewPool.restype = ctypes.c_void_p
 _COUNTS = [ctypes.c_int() for _ in range(2)]
 PROBE.CountColumns(*map(ctypes.byref, _COUNTS))
@@ -133,7 +133,7 @@ def print_header(table: np.ndarray) -> None:
 // Written by bench/fit_confidence.py. docs/methods.md says what the weights were fitted on.
 #pragma once
 
-#include "fewsight/learn/pool/verdicts.h"
+#include "fewsight/learn/propagation/ensemble_vote.h"
 
 namespace fewsight {{
 

@@ -1,8 +1,8 @@
 // Lets the benchmarks call parts of the library through ctypes.
-#include "fewsight/jobs/items.h"
 #include "fewsight/learn/topics/top_spin.h"
 #include "fewsight/math/sparse_pca.h"
 #include "fewsight/math/svm.h"
+#include "fewsight/pipeline/items.h"
 
 using namespace fewsight;
 

@@ -3,8 +3,7 @@ include(CMakePackageConfigHelpers)
 
 file(CONFIGURE OUTPUT empty.cc CONTENT "")
 add_library(fewsight_shared SHARED "${PROJECT_BINARY_DIR}/empty.cc")
-set(layers base math io learn features detect report jobs)
-foreach(layer ${layers})
+foreach(layer ${library_layers})
   target_sources(fewsight_shared PRIVATE $<TARGET_OBJECTS:fewsight_${layer}>)
   install(DIRECTORY src/fewsight/${layer} DESTINATION include/fewsight FILES_MATCHING PATTERN "*.h"
     PATTERN page EXCLUDE PATTERN testing.h EXCLUDE)

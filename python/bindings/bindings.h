@@ -14,8 +14,8 @@
 
 #include <functional>
 
-#include "fewsight/jobs/any_model.h"
-#include "fewsight/jobs/items.h"
+#include "fewsight/model/any_model.h"
+#include "fewsight/pipeline/items.h"
 
 namespace fewsight::python {
 

@@ -1,8 +1,9 @@
 #include "bindings.h"
 #include "fewsight/cli/printing.h"
-#include "fewsight/io/model_file.h"
-#include "fewsight/io/output.h"
+#include "fewsight/formats/model_file.h"
+#include "fewsight/formats/output.h"
 #include "fewsight/learn/topics/channel.h"
+#include "fewsight/model/as_features.h"
 
 namespace fewsight::python {
 namespace {
@@ -103,7 +104,7 @@ void BindRecipe(nb::module_& module) {
            })
       .def("__setstate__", [](Recipe& recipe, const nb::bytes& state) {
         const ModelFile file = ReadModelFile(AsFile(state));
-        new (&recipe) Recipe(LoadRecipe(file.manifest.at("features"), file.arrays));
+        new (&recipe) Recipe(LoadRecipe(file.manifest.at("features"), file.arrays, kModelsAsFeatures));
       });
 }
 

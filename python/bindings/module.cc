@@ -2,8 +2,8 @@
 
 #include "bindings.h"
 #include "fewsight/base/parallel.h"
-#include "fewsight/io/text.h"
-#include "fewsight/jobs/run.h"
+#include "fewsight/base/text.h"
+#include "fewsight/pipeline/run.h"
 
 namespace fewsight::python {
 

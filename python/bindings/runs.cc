@@ -1,5 +1,5 @@
 #include "bindings.h"
-#include "fewsight/jobs/run.h"
+#include "fewsight/pipeline/run.h"
 
 namespace fewsight::python {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "fewsight/features/network/module.h"
+#include "fewsight/nn/runtime_abi.h"
 
 namespace fewsight::openvino {
 

@@ -1,4 +1,4 @@
-#include "fewsight/features/network/module.h"
+#include "fewsight/nn/runtime_abi.h"
 
 #include <algorithm>
 #include <cstdio>

@@ -4,16 +4,16 @@
 
 #include <fstream>
 
+#include "fewsight/base/os/environment.h"
 #include "fewsight/base/parallel.h"
-#include "fewsight/io/boxes.h"
-#include "fewsight/io/environment.h"
-#include "fewsight/io/json.h"
-#include "fewsight/io/model_file.h"
-#include "fewsight/io/results.h"
-#include "fewsight/io/signs_table.h"
-#include "fewsight/io/tags.h"
+#include "fewsight/dataset/boxes.h"
+#include "fewsight/dataset/results.h"
+#include "fewsight/dataset/signs_table.h"
+#include "fewsight/dataset/tags.h"
+#include "fewsight/formats/json.h"
+#include "fewsight/formats/model_file.h"
 #include "fewsight/jobs/apply.h"
-#include "fewsight/jobs/regions.h"
+#include "fewsight/pipeline/regions.h"
 
 namespace fewsight {
 namespace {

@@ -1,3 +1,5 @@
 find_package(fmt REQUIRED GLOBAL)
 find_package(TBB REQUIRED)
-fewsight_layer(base PUBLIC fmt::fmt PRIVATE TBB::tbb)
+find_package(FastFloat REQUIRED GLOBAL)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+fewsight_layer(base PUBLIC fmt::fmt PRIVATE TBB::tbb FastFloat::fast_float PkgConfig::utf8proc)

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "fewsight/base/error.h"
-#include "fewsight/io/text.h"
+#include "fewsight/base/text.h"
 
 namespace fewsight {
 namespace {

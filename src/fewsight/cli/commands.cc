@@ -7,10 +7,10 @@
 #include "fewsight/base/parallel.h"
 #include "fewsight/cli/arguments.h"
 #include "fewsight/cli/printing.h"
-#include "fewsight/io/model_file.h"
-#include "fewsight/io/output.h"
+#include "fewsight/formats/model_file.h"
+#include "fewsight/formats/output.h"
 #include "fewsight/jobs/features.h"
-#include "fewsight/jobs/outcome.h"
+#include "fewsight/pipeline/outcome.h"
 #include "fewsight/review/server.h"
 
 namespace fewsight {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "fewsight/detect/stored_detector.h"
+#include "fewsight/model/detector.h"
 
 namespace fewsight {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "fewsight/features/model.h"
 #include "fewsight/jobs/score.h"
+#include "fewsight/model/model.h"
 
 namespace fewsight {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "fewsight/detect/rescorer.h"
-#include "fewsight/features/recipe.h"
+#include "fewsight/detect/hog/rescorer.h"
+#include "fewsight/features/feature_pipeline.h"
 #include "fewsight/math/logistic.h"
 
 namespace fewsight {

@@ -7,4 +7,4 @@ find_path(opencv_headers opencv2/features2d.hpp PATH_SUFFIXES opencv4 REQUIRED)
 target_include_directories(opencv SYSTEM INTERFACE ${opencv_headers})
 target_link_libraries(opencv INTERFACE opencv_features2d opencv_imgproc opencv_core)
 
-fewsight_layer(features USES io learn PRIVATE PkgConfig::hwy PkgConfig::sqlite opencv ${dlib_library} ${CMAKE_DL_LIBS})
+fewsight_layer(features USES dataset nn PRIVATE PkgConfig::hwy PkgConfig::sqlite opencv ${dlib_library})

@@ -12,8 +12,8 @@
 #include <memory>
 
 #include "fewsight/base/error.h"
-#include "fewsight/io/digest.h"
-#include "fewsight/io/environment.h"
+#include "fewsight/base/os/environment.h"
+#include "fewsight/formats/digest.h"
 
 namespace fewsight {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "fewsight/base/progress.h"
-#include "fewsight/io/file.h"
+#include "fewsight/formats/file.h"
 
 struct sqlite3;
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "fewsight/math/resample.h"
+#include "fewsight/image/resample.h"
 
 namespace fewsight {
 

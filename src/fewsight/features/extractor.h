@@ -10,7 +10,7 @@
 
 #include "fewsight/base/image.h"
 #include "fewsight/base/progress.h"
-#include "fewsight/io/model_arrays.h"
+#include "fewsight/formats/model_arrays.h"
 
 namespace fewsight {
 

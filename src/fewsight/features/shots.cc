@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "fewsight/io/video.h"
+#include "fewsight/image/resample.h"
+#include "fewsight/image/video.h"
 #include "fewsight/math/kernels.h"
-#include "fewsight/math/resample.h"
 #include "fewsight/math/rows.h"
 
 namespace fewsight {

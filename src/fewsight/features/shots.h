@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "fewsight/features/recipe.h"
+#include "fewsight/features/feature_pipeline.h"
 
 namespace fewsight {
 

@@ -5,12 +5,12 @@
 #include <unordered_map>
 
 #include "fewsight/base/error.h"
-#include "fewsight/io/model_file.h"
-#include "fewsight/io/text.h"
+#include "fewsight/base/text.h"
+#include "fewsight/formats/model_file.h"
+#include "fewsight/jobs/classify_report.h"
 #include "fewsight/jobs/detect.h"
 #include "fewsight/jobs/tag.h"
 #include "fewsight/jobs/topics.h"
-#include "fewsight/report/classes.h"
 
 namespace fewsight {
 namespace {

@@ -1,8 +1,8 @@
 // fewsight apply
 #pragma once
 
-#include "fewsight/jobs/any_model.h"
-#include "fewsight/jobs/run.h"
+#include "fewsight/model/any_model.h"
+#include "fewsight/pipeline/run.h"
 
 namespace fewsight {
 

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include "fewsight/base/error.h"
-#include "fewsight/io/labels.h"
-#include "fewsight/io/signs_table.h"
-#include "fewsight/io/text.h"
-#include "fewsight/jobs/supervision.h"
+#include "fewsight/base/text.h"
+#include "fewsight/dataset/labels.h"
+#include "fewsight/dataset/signs_table.h"
+#include "fewsight/jobs/classify_report.h"
 #include "fewsight/learn/classify.h"
-#include "fewsight/report/classes.h"
+#include "fewsight/pipeline/supervision.h"
 
 namespace fewsight {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "fewsight/jobs/run.h"
 #include "fewsight/learn/signed/paper.h"
+#include "fewsight/pipeline/run.h"
 
 namespace fewsight {
 

@@ -2,11 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "fewsight/detect/calibrate.h"
-#include "fewsight/io/csv.h"
-#include "fewsight/io/text.h"
-#include "fewsight/jobs/lessons.h"
-#include "fewsight/report/detections.h"
+#include "fewsight/base/text.h"
+#include "fewsight/detect/hog/calibrate.h"
+#include "fewsight/formats/csv.h"
+#include "fewsight/jobs/detect_report.h"
+#include "fewsight/model/as_features.h"
+#include "fewsight/pipeline/detection_dataset.h"
 
 namespace fewsight {
 namespace {
@@ -143,7 +144,7 @@ Recipe ChooseRescorer(const DetectOptions& options, const Items& items, Progress
   if (options.features.ready != nullptr) return *options.features.ready;
   const ImageSurvey survey = SurveyImages(items.collection.images, *items.cache, progress);
   if (options.features.names.empty()) return {.name = "own", .deep_range = survey.deep_range};
-  Recipe recipe = ChooseRecipe(survey, options.features, [] { return nullptr; }, progress);
+  Recipe recipe = ChooseRecipe(survey, options.features, [] { return nullptr; }, kModelsAsFeatures, progress);
   if (recipe.Patches() == nullptr || options.method == Method::kPaper)
     throw InputError(
         "detect has its own features. Only --features dinov2-small can be added, and not to --method paper.");

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "fewsight/detect/train.h"
-#include "fewsight/jobs/run.h"
+#include "fewsight/detect/hog/train.h"
+#include "fewsight/pipeline/run.h"
 
 namespace fewsight {
 

@@ -8,16 +8,16 @@
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/parallel.h"
-#include "fewsight/io/boxes.h"
-#include "fewsight/io/export/documents.h"
-#include "fewsight/io/export/sidecar.h"
-#include "fewsight/io/export/trees.h"
-#include "fewsight/io/labels.h"
-#include "fewsight/io/results.h"
-#include "fewsight/io/text.h"
-#include "fewsight/io/topic_names.h"
-#include "fewsight/jobs/lessons.h"
-#include "fewsight/jobs/outcome.h"
+#include "fewsight/base/text.h"
+#include "fewsight/dataset/boxes.h"
+#include "fewsight/dataset/export/documents.h"
+#include "fewsight/dataset/export/sidecar.h"
+#include "fewsight/dataset/export/trees.h"
+#include "fewsight/dataset/labels.h"
+#include "fewsight/dataset/results.h"
+#include "fewsight/dataset/topic_names.h"
+#include "fewsight/pipeline/detection_dataset.h"
+#include "fewsight/pipeline/outcome.h"
 
 namespace fewsight {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "fewsight/base/progress.h"
-#include "fewsight/io/file.h"
+#include "fewsight/formats/file.h"
 
 namespace fewsight {
 

@@ -1,9 +1,9 @@
 #include "fewsight/jobs/features.h"
 
 #include "fewsight/base/error.h"
-#include "fewsight/io/output.h"
-#include "fewsight/io/results.h"
-#include "fewsight/io/text.h"
+#include "fewsight/base/text.h"
+#include "fewsight/dataset/results.h"
+#include "fewsight/formats/output.h"
 
 namespace fewsight {
 

@@ -1,7 +1,7 @@
 // fewsight features
 #pragma once
 
-#include "fewsight/jobs/items.h"
+#include "fewsight/pipeline/items.h"
 
 namespace fewsight {
 

@@ -8,15 +8,15 @@
 #include <unordered_map>
 
 #include "fewsight/base/error.h"
-#include "fewsight/io/boxes.h"
-#include "fewsight/io/labels.h"
-#include "fewsight/io/output.h"
-#include "fewsight/io/ranked_tags.h"
-#include "fewsight/io/results.h"
-#include "fewsight/io/spellings.h"
-#include "fewsight/io/topic_names.h"
-#include "fewsight/jobs/outcome.h"
+#include "fewsight/dataset/boxes.h"
+#include "fewsight/dataset/labels.h"
+#include "fewsight/dataset/ranked_tags.h"
+#include "fewsight/dataset/results.h"
+#include "fewsight/dataset/spellings.h"
+#include "fewsight/dataset/topic_names.h"
+#include "fewsight/formats/output.h"
 #include "fewsight/jobs/score_tags.h"
+#include "fewsight/pipeline/outcome.h"
 
 namespace fewsight {
 namespace {

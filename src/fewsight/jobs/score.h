@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fewsight/base/progress.h"
-#include "fewsight/io/file.h"
+#include "fewsight/formats/file.h"
 #include "fewsight/jobs/score_boxes.h"
 #include "fewsight/math/metrics.h"
 

@@ -3,10 +3,10 @@
 #include <map>
 #include <set>
 
-#include "fewsight/io/output.h"
-#include "fewsight/io/text.h"
-#include "fewsight/jobs/regions.h"
-#include "fewsight/math/precision.h"
+#include "fewsight/base/text.h"
+#include "fewsight/detect/average_precision.h"
+#include "fewsight/formats/output.h"
+#include "fewsight/pipeline/regions.h"
 
 namespace fewsight {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "fewsight/base/progress.h"
 #include "fewsight/base/records.h"
-#include "fewsight/io/file.h"
+#include "fewsight/formats/file.h"
 
 namespace fewsight {
 

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "fewsight/base/error.h"
-#include "fewsight/io/ranked_tags.h"
-#include "fewsight/io/tags.h"
-#include "fewsight/io/text.h"
+#include "fewsight/base/text.h"
+#include "fewsight/dataset/ranked_tags.h"
+#include "fewsight/dataset/tags.h"
 
 namespace fewsight {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fewsight/base/progress.h"
-#include "fewsight/io/file.h"
+#include "fewsight/formats/file.h"
 #include "fewsight/math/metrics.h"
 
 namespace fewsight {

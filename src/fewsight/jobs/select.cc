@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "fewsight/io/csv.h"
-#include "fewsight/jobs/supervision.h"
-#include "fewsight/report/selection.h"
+#include "fewsight/formats/csv.h"
+#include "fewsight/jobs/select_report.h"
+#include "fewsight/pipeline/supervision.h"
 
 namespace fewsight {
 

@@ -1,8 +1,8 @@
 // fewsight select
 #pragma once
 
-#include "fewsight/jobs/run.h"
 #include "fewsight/learn/selection/select.h"
+#include "fewsight/pipeline/run.h"
 
 namespace fewsight {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "fewsight/jobs/supervision.h"
-#include "fewsight/learn/pool/suggest.h"
-#include "fewsight/report/classes.h"
+#include "fewsight/jobs/classify_report.h"
+#include "fewsight/learn/propagation/suggest.h"
+#include "fewsight/pipeline/supervision.h"
 
 namespace fewsight {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "fewsight/jobs/run.h"
+#include "fewsight/pipeline/run.h"
 
 namespace fewsight {
 

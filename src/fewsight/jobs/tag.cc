@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "fewsight/io/ranked_tags.h"
-#include "fewsight/io/text.h"
-#include "fewsight/jobs/bagging.h"
+#include "fewsight/base/text.h"
+#include "fewsight/dataset/ranked_tags.h"
+#include "fewsight/jobs/tag_report.h"
 #include "fewsight/learn/bags/fit.h"
-#include "fewsight/report/tags.h"
+#include "fewsight/pipeline/bag_assignment.h"
 
 namespace fewsight {
 namespace {

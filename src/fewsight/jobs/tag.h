@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "fewsight/jobs/run.h"
+#include "fewsight/pipeline/run.h"
 
 namespace fewsight {
 

@@ -4,11 +4,11 @@
 
 #include <cmath>
 
-#include "fewsight/io/csv.h"
-#include "fewsight/io/name_list.h"
-#include "fewsight/io/topic_names.h"
+#include "fewsight/dataset/topic_names.h"
+#include "fewsight/formats/csv.h"
+#include "fewsight/formats/name_list.h"
+#include "fewsight/jobs/topics_report.h"
 #include "fewsight/learn/topics/top_spin.h"
-#include "fewsight/report/topics.h"
 
 namespace fewsight {
 namespace {

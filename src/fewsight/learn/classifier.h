@@ -5,7 +5,7 @@
 
 #include "fewsight/base/progress.h"
 #include "fewsight/learn/examples.h"
-#include "fewsight/learn/pool/embedding.h"
+#include "fewsight/learn/propagation/embedding.h"
 #include "fewsight/learn/selection/encoding.h"
 #include "fewsight/math/kernel_ridge.h"
 #include "fewsight/math/logistic.h"

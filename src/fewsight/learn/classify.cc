@@ -1,7 +1,7 @@
 #include "fewsight/learn/classify.h"
 
-#include "fewsight/learn/pool/distil.h"
-#include "fewsight/learn/pool/propagate.h"
+#include "fewsight/learn/propagation/distil.h"
+#include "fewsight/learn/propagation/propagate.h"
 #include "fewsight/learn/signed/sparsify.h"
 
 namespace fewsight {

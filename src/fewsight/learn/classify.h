@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "fewsight/learn/classifier.h"
-#include "fewsight/learn/pool/pool.h"
+#include "fewsight/learn/propagation/pool.h"
 #include "fewsight/learn/signed/paper.h"
 
 namespace fewsight {

@@ -5,8 +5,8 @@
 #include "embedded_report.h"
 #include "fewsight/base/error.h"
 #include "fewsight/base/parallel.h"
-#include "fewsight/io/image_file.h"
-#include "fewsight/math/resample.h"
+#include "fewsight/image/image_file.h"
+#include "fewsight/image/resample.h"
 
 namespace fewsight {
 namespace {

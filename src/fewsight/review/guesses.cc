@@ -1,6 +1,6 @@
 #include "fewsight/review/guesses.h"
 
-#include "fewsight/learn/pool/suggest.h"
+#include "fewsight/learn/propagation/suggest.h"
 
 namespace fewsight {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "fewsight/learn/pool/quick.h"
-#include "fewsight/review/deck.h"
+#include "fewsight/learn/propagation/quick.h"
+#include "fewsight/review/review_items.h"
 
 namespace fewsight {
 

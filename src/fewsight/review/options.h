@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "fewsight/jobs/run.h"
+#include "fewsight/pipeline/run.h"
 
 namespace fewsight {
 

@@ -10,9 +10,9 @@
 #include "embedded_review.h"
 #include "fewsight/base/limits.h"
 #include "fewsight/base/parallel.h"
-#include "fewsight/io/digest.h"
-#include "fewsight/io/json.h"
-#include "fewsight/io/text.h"
+#include "fewsight/base/text.h"
+#include "fewsight/formats/digest.h"
+#include "fewsight/formats/json.h"
 #include "fewsight/review/session.h"
 
 namespace fewsight {

@@ -8,9 +8,9 @@
 #include <set>
 
 #include "fewsight/base/parallel.h"
-#include "fewsight/io/text.h"
-#include "fewsight/jobs/outcome.h"
+#include "fewsight/base/text.h"
 #include "fewsight/math/metrics.h"
+#include "fewsight/pipeline/outcome.h"
 
 namespace fewsight {
 namespace {

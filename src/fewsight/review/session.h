@@ -4,7 +4,7 @@
 #include <mutex>
 #include <nlohmann/json_fwd.hpp>
 
-#include "fewsight/review/answer_book.h"
+#include "fewsight/review/annotation_store.h"
 #include "fewsight/review/guesses.h"
 #include "fewsight/review/relearner.h"
 

@@ -6,7 +6,7 @@
 
 #include "fewsight/features/faces/finder.h"
 #include "fewsight/features/words/sift.h"
-#include "fewsight/math/resample.h"
+#include "fewsight/image/resample.h"
 #include "fewsight/math/rows.h"
 
 namespace fewsight {

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "fewsight/base/error.h"
-#include "fewsight/math/resample.h"
+#include "fewsight/image/resample.h"
 
 namespace fewsight {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "fewsight/base/parallel.h"
 #include "fewsight/features/words/one_scene.h"
-#include "fewsight/io/digest.h"
+#include "fewsight/formats/digest.h"
 
 namespace fewsight {
 namespace {

@@ -4,9 +4,9 @@
 #include <map>
 #include <vector>
 
-#include "fewsight/features/describer.h"
-#include "fewsight/features/words/lexicon.h"
-#include "fewsight/features/words/reading.h"
+#include "fewsight/features/collection_extractor.h"
+#include "fewsight/features/words/local_features.h"
+#include "fewsight/features/words/vocabularies.h"
 #include "fewsight/math/sparse.h"
 
 namespace fewsight {

@@ -5,9 +5,9 @@
 #include <opencv2/features2d.hpp>
 
 #include "fewsight/base/error.h"
+#include "fewsight/base/text.h"
 #include "fewsight/features/words/sift.h"
-#include "fewsight/io/text.h"
-#include "fewsight/math/resample.h"
+#include "fewsight/image/resample.h"
 
 namespace fewsight {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "fewsight/base/image.h"
 #include "fewsight/features/words/descriptors.h"
-#include "fewsight/learn/topics/word_traits.h"
+#include "fewsight/math/word_traits.h"
 
 namespace fewsight {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "fewsight/learn/topics/likeness.h"
+#include "fewsight/learn/topics/similarity_graph.h"
 
 namespace fewsight {
 

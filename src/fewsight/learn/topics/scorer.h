@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fewsight/base/progress.h"
-#include "fewsight/learn/pool/embedding.h"
+#include "fewsight/learn/propagation/embedding.h"
 #include "fewsight/learn/topics/channel.h"
 
 namespace fewsight {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fewsight/learn/topics/scorer.h"
-#include "fewsight/learn/topics/word_traits.h"
+#include "fewsight/math/word_traits.h"
 
 namespace fewsight {
 

@@ -1,0 +1,23 @@
+// What the environment says about where things are.
+#pragma once
+
+#include <cstdlib>
+#include <optional>
+#include <string>
+
+#include <filesystem>
+
+namespace fewsight {
+
+// An empty variable counts as unset.
+inline std::optional<std::string> Variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr && *value != 0 ? std::optional<std::string>(value) : std::nullopt;
+}
+
+inline std::filesystem::path UserCacheFolder() {
+  return Variable("XDG_CACHE_HOME")
+      .value_or(std::filesystem::path(Variable("HOME").value_or(".")) / ".cache");
+}
+
+}  // namespace fewsight

@@ -1,0 +1,23 @@
+// results.csv and skipped.csv.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fewsight/base/records.h"
+#include "fewsight/formats/file.h"
+
+namespace fewsight {
+
+// Columns for boxes and seconds come only if a row has them. `ids_only` leaves out the answers themselves.
+std::string FormatAnswers(std::span<const Answer> answers, bool ids_only = false);
+std::string FormatSkipped(std::span<const Skipped> skipped);
+
+// An output folder stands for its results.csv; any other path for itself.
+Path ResultsPath(const Path& path);
+
+// Any table with ids and labels. Without a guess column, every label counts as the model's answer.
+std::vector<Answer> ReadAnswers(const Path& path);
+
+}  // namespace fewsight

@@ -1,0 +1,244 @@
+#include "fewsight/detect/hog/calibrate.h"
+
+#include <cmath>
+
+#include "fewsight/math/decompose.h"
+#include "fewsight/math/product.h"
+#include "fewsight/math/rows.h"
+
+namespace fewsight {
+namespace {
+
+constexpr Index kMostExamples = 700;  // Of a rescorer. Its model keeps them all.
+
+// One class's detections in one photo, and what a second look saw of the first of them.
+struct Sighting {
+  Index photo = 0;
+  std::vector<Detection> found;
+  std::vector<Glance> glances;
+  std::vector<std::vector<float>> descriptions;
+};
+
+std::vector<Judged> Judge(const Lesson& lesson, std::span<const HeldOut> held_out, int label,
+                          float Detection::* by, Index& true_boxes) {
+  std::vector<Judged> judged;
+  for (const auto& [photo, found] : held_out) {
+    const std::vector<TrueBox>& truth = lesson.photos[photo].boxes;
+    true_boxes += std::ranges::count_if(
+        truth, [&](const TrueBox& object) { return object.label == label && object.counts(); });
+    std::vector<Box> boxes;
+    std::vector<float> values;
+    for (const Detection& one : found) {
+      if (one.label != label) continue;
+      boxes.push_back(one.box);
+      values.push_back(one.*by);
+    }
+    const std::vector<Verdict> verdicts = JudgeBoxes(boxes, truth, label, 0.5, Protocol::kVoc);
+    for (std::size_t i = 0; i < boxes.size(); ++i) judged.push_back({values[i], verdicts[i]});
+  }
+  return judged;
+}
+
+// From -1 for a miss to 1 for a good fit.
+float Merit(const BoxedPhoto& truth, int label, const Box& box) {
+  double best = 0;
+  for (const TrueBox& object : truth.boxes)
+    best = std::max(best, object.IsOf(label) ? object.Overlap(box) : 0);
+  return static_cast<float>(std::clamp(5 * (best - 0.5), -1.0, 1.0));
+}
+
+// Ridge regression of whether a patch lies inside the object that its box is nearest to. Empty if no box is
+// near one.
+std::vector<float> LearnInside(const Lesson& lesson, int label, std::span<const Sighting> sightings,
+                               std::optional<int> without_fold) {
+  std::vector<Matrix> rows;
+  std::vector<float> targets;
+  for (const auto& [photo, found, glances, descriptions] : sightings) {
+    const std::vector<TrueBox>& truth = lesson.photos[photo].boxes;
+    for (std::size_t i = 0; i < glances.size() && FoldOf(photo) != without_fold && rows.size() < 200; ++i) {
+      const auto overlap = [&, &box = found[i].box](const TrueBox& object) {
+        return object.label == label && object.counts() ? object.Overlap(box) : 0;
+      };
+      if (truth.empty() || overlap(std::ranges::max(truth, {}, overlap)) < 0.3) continue;
+      const Box object = std::ranges::max(truth, {}, overlap).box;
+      Matrix& patches = rows.emplace_back(glances[i].patches.rows(), glances[i].patches.cols() + 1, 1.0F);
+      for (Index p = 0; p < patches.rows(); ++p) {
+        std::ranges::copy(glances[i].patches.row(p), patches.row(p).begin());
+        targets.push_back(static_cast<float>(
+            2 * glances[i].PatchBox(p).Within(object).area() / glances[i].PatchBox(p).area() - 1));
+      }
+    }
+  }
+  if (rows.empty()) return {};
+  const Matrix patches = Stack(rows);
+  const Matrix root =
+      WhiteningFactor(CrossProduct(patches, patches), 2e-4 * static_cast<double>(patches.rows()));
+  const Matrix weights = RowProducts(Product(Product(AsRow(targets), patches), root), root);
+  return {weights.values().begin(), weights.values().end()};
+}
+
+Rescorer FitRescorer(const Lesson& lesson, int label, std::span<const Sighting> sightings,
+                     std::optional<int> without_fold) {
+  std::vector<std::span<const float>> rows;
+  std::vector<float> merits;
+  for (const auto& [photo, found, glances, descriptions] : sightings) {
+    for (std::size_t i = 0; i < descriptions.size() && FoldOf(photo) != without_fold; ++i) {
+      rows.emplace_back(descriptions[i]);
+      merits.push_back(Merit(lesson.photos[photo], label, found[i].box));
+    }
+  }
+  if (rows.empty()) return {};
+  const std::vector<Index> some = Random(0).Sample(std::ssize(rows), kMostExamples);
+  Matrix points;
+  for (const Index i : some) points.Append(rows[i], std::ssize(rows[i]), std::ssize(some));
+  Rescorer rescorer{.centre = MeasureColumns(points).mean};
+  for (Index i = 0; i < points.rows(); ++i) Axpy(-1, rescorer.centre, points.row(i));
+  NormaliseRows(points);
+  rescorer.readout = FitKernelRidge(points, Gather({merits.data(), std::ssize(merits), 1}, some), points,
+                                    /*sharpness=*/1, /*ridge=*/0.3F)
+                         .model;
+  return rescorer;
+}
+
+struct Trial {
+  Rescorer rescorer;
+  std::vector<HeldOut> held_out;
+  double precision = -1;
+};
+
+// Each photo is outlined and rescored by what the other folds teach. The share of the new score that does
+// best wins.
+Trial TrySecondLook(const Lesson& lesson, int label, std::span<Sighting> sightings, bool paper,
+                    bool outline) {
+  const auto fold_or_none = [](Index fold) {
+    return fold < kDetectorFolds ? std::optional(static_cast<int>(fold)) : std::nullopt;
+  };
+  const auto insides = ParallelMap(kDetectorFolds + 1, 1, [&](Index fold, Index) {
+    return outline ? LearnInside(lesson, label, sightings, fold_or_none(fold)) : std::vector<float>();
+  });
+  ParallelEach(std::ssize(sightings), [&](Index s) {
+    auto& [photo, found, glances, descriptions] = sightings[s];
+    if (!glances.empty()) descriptions.clear();
+    for (std::size_t i = 0; i < glances.size(); ++i) {
+      if (!insides[FoldOf(photo)].empty())
+        found[i].box = Outline(glances[i], insides[FoldOf(photo)], found[i].box);
+      descriptions.push_back(DescribeBox(glances[i], found[i].box));
+    }
+  });
+  std::vector<Rescorer> rescorers = ParallelMap(kDetectorFolds + 1, 1, [&](Index fold, Index) {
+    return FitRescorer(lesson, label, sightings, fold_or_none(fold));
+  });
+  const auto scores = ParallelMap(std::ssize(sightings), 1, [&](Index s, Index) {
+    Matrix rows;
+    for (const std::vector<float>& description : sightings[s].descriptions)
+      rows.Append(description, std::ssize(description), std::ssize(sightings[s].descriptions));
+    const Rescorer& rescorer = rescorers[FoldOf(sightings[s].photo)];
+    return rows.empty() || rescorer.centre.empty() ? std::vector<float>() : rescorer.Score(std::move(rows));
+  });
+  Trial best{std::move(rescorers.back())};
+  best.rescorer.inside = insides.back();
+  for (const float share : {0.4F, 0.0F, 0.6F, 0.8F}) {
+    if (share > 0 && best.rescorer.centre.empty()) continue;
+    std::vector<HeldOut> held_out;
+    for (std::size_t s = 0; s < sightings.size(); ++s) {
+      std::vector<Detection>& found = held_out.emplace_back(sightings[s].photo, sightings[s].found).found;
+      Rescore({.share = share, .inside = insides.back()}, scores[s], found);
+      if (!paper) DoubtParts(found);
+    }
+    const double precision =
+        AveragePrecision(CurveOf(lesson, held_out, label, &Detection::score), Protocol::kVoc);
+    constexpr double kLuck = 0.005;
+    if (precision > best.precision + kLuck)
+      std::tie(best.rescorer.share, best.held_out, best.precision) =
+          std::tuple(share, std::move(held_out), precision);
+  }
+  return best;
+}
+
+void FitConfidence(const Lesson& lesson, int label, std::span<HeldOut> held_out, ClassDetector& detector) {
+  Index true_boxes = 0;
+  const std::vector<Judged> judged = Judge(lesson, held_out, label, &Detection::score, true_boxes);
+  std::vector<float> scores = {-1.5F, 1.5F};  // A prior, for when all or none are right.
+  std::vector<float> right = {0, 1};
+  for (const auto& [score, verdict] : judged) {
+    if (verdict == Verdict::kIgnored) continue;
+    scores.push_back(score);
+    right.push_back(verdict == Verdict::kRight ? 1 : 0);
+  }
+  detector.confidence = FitLogistic(scores, right);
+  detector.confidence.slope = std::max(detector.confidence.slope, 0.5F);
+  for (HeldOut& photo : held_out) {
+    for (Detection& one : photo.found) one.confidence = detector.confidence(one.score);
+  }
+  // For calibrated confidence the best threshold is half the best F1, which is steadier than the point
+  // itself.
+  double best = 0;
+  for (const PrecisionPoint& point : PrecisionCurve(judged, true_boxes)) best = std::max(best, point.f1());
+  detector.threshold = std::clamp(static_cast<float>(best / 2), 0.2F, 0.5F);
+}
+
+}  // namespace
+
+std::vector<PrecisionPoint> CurveOf(const Lesson& lesson, std::span<const HeldOut> held_out, int label,
+                                    float Detection::* by) {
+  Index true_boxes = 0;
+  std::vector<Judged> judged = Judge(lesson, held_out, label, by, true_boxes);
+  return PrecisionCurve(std::move(judged), true_boxes);
+}
+
+std::vector<HeldOut> Calibrate(const Lesson& lesson, std::span<const Index> photos,
+                               const FoldTemplates& folds, Detector& detector, Progress& progress) {
+  const Index classes = std::ssize(detector.classes);
+  const bool paper = detector.channels.curvature;
+  detector.Prepare(progress);
+  const std::shared_ptr<const Extractor> network = detector.recipe.Patches();
+  // A glance takes 400 KB, and a description 16.
+  const Index most_looks =
+      std::max<Index>(4, (network != nullptr ? 800 : 8000) / (classes * std::ssize(photos)));
+  std::vector<std::vector<Sighting>> sightings(classes, std::vector<Sighting>(photos.size()));
+  progress.Begin("Checking on held-out photos", std::ssize(photos));
+  ParallelEach(std::ssize(photos), [&](Index i) {
+    const Photo photo = lesson.load(photos[i], detector.LeastSide(lesson.photos[photos[i]].shape));
+    const Pyramid pyramid = detector.BuildPyramid(photo);
+    for (int label = 0; label < classes; ++label) {
+      const ClassDetector& one = detector.classes[label];
+      const std::vector<Template>& unseen = folds[FoldOf(photos[i])][label];
+      Sighting& sighting = sightings[label][i] = {
+          photos[i], FindObjects(pyramid, detector.channels, unseen.empty() ? one.templates : unseen,
+                                 one.sizes, photo.frame(), /*vote=*/!paper)};
+      for (Detection& each : sighting.found) each.label = label;
+      for (Index d = 0;
+           !paper && d < std::min(most_looks, CountWorthALook(sighting.found, network != nullptr)); ++d) {
+        const Box& box = sighting.found[d].box;
+        network != nullptr
+            ? sighting.glances.push_back(Look(*network, photo, box))
+            : sighting.descriptions.push_back(DescribeBox(photo, detector.channels.palette, box));
+      }
+    }
+    progress.Advance();
+  });
+
+  progress.Begin("Calibrating", 0);
+  std::vector<HeldOut> all;
+  for (const Index photo : photos) all.push_back({photo});
+  bool honest = true;
+  for (int label = 0; label < classes; ++label) {
+    ClassDetector& one = detector.classes[label];
+    Trial trial = TrySecondLook(lesson, label, sightings[label], paper, /*outline=*/false);
+    if (network != nullptr) {
+      if (Trial outlined = TrySecondLook(lesson, label, sightings[label], paper, /*outline=*/true);
+          outlined.precision > trial.precision)
+        trial = std::move(outlined);
+    }
+    if (!trial.rescorer.centre.empty() && (trial.rescorer.share > 0 || !trial.rescorer.inside.empty()))
+      one.rescorer = std::move(trial.rescorer);
+    FitConfidence(lesson, label, trial.held_out, one);
+    for (std::size_t i = 0; i < photos.size(); ++i) {
+      honest &= one.templates.empty() || !folds[FoldOf(photos[i])][label].empty();
+      std::ranges::copy(trial.held_out[i].found, std::back_inserter(all[i].found));
+    }
+  }
+  return honest ? all : std::vector<HeldOut>();
+}
+
+}  // namespace fewsight

@@ -1,0 +1,188 @@
+#include "fewsight/detect/hog/scan.h"
+
+#include <cmath>
+#include <map>
+
+#include "fewsight/base/parallel.h"
+#include "fewsight/math/kernels.h"
+#include "fewsight/math/rows.h"
+
+namespace fewsight {
+namespace {
+
+// The kept pairs of cells by the step from the first to the second, because those share one map of
+// intersections.
+using PairsByStep = std::map<std::pair<int, int>, std::vector<Hit>>;
+
+PairsByStep GroupPairs(const Template& model, const Channels& channels) {
+  PairsByStep groups;
+  if (!channels.curvature) return groups;
+  const auto across = static_cast<int>(model.shape.across);
+  const float* weight = &model.weights[model.shape.CellValues(channels)];
+  for (const auto& [a, b] : CellPairs(model.shape)) {
+    if (*weight != 0)
+      groups[{b % across - a % across, b / across - a / across}].push_back(
+          {{0, a % across, a / across}, *weight});
+    ++weight;
+  }
+  return groups;
+}
+
+void AddPairs(const CellMap& cells, const PairsByStep& groups, MutableView scores) {
+  Matrix shared = Matrix::Uninitialised(cells.down(), cells.across());
+  for (const auto& [step, pairs] : groups) {
+    const auto [dx, dy] = step;
+    std::ranges::fill(shared.values(), 0);
+    const int left = std::max(0, -dx);
+    for (int y = 0; y + dy < cells.down(); ++y)
+      AddIntersections(cells, {0, left, y}, {0, left + dx, y + dy},
+                       shared.row(y).subspan(left, cells.across() - std::abs(dx)));
+    for (const auto& [first, weight] : pairs) {
+      for (Index y = 0; y < scores.rows(); ++y)
+        Axpy(weight, shared.row(y + first.y).subspan(first.x), scores.row(y));
+    }
+  }
+}
+
+// One product gives each of the template's columns at each place along a row; shifted, they add up to the
+// scores. Odd rows are scored only beside scores above `threshold`, which saves nearly half the work.
+Matrix ScoreLevel(const CellMap& cells, const Template& model, MatrixView columns, const PairsByStep& pairs,
+                  float threshold) {
+  Matrix scores(cells.down() - model.shape.down + 1, cells.across() - model.shape.across + 1, model.bias);
+  if (!pairs.empty()) AddPairs(cells, pairs, scores);
+  for (const Index odd : {0, 1}) {
+    ParallelFor((scores.rows() + 1 - odd) / 2, 32, [&](Index begin, Index end) {
+      Matrix parts = Matrix::Uninitialised(columns.rows(), cells.across());
+      for (Index y = 2 * begin + odd; y < 2 * end; y += 2) {
+        const auto hopeless = [&](Index x) {
+          return odd == 1 &&
+                 std::max(scores(y - 1, x), scores(y + 1 < scores.rows() ? y + 1 : y - 1, x)) <= threshold;
+        };
+        Index left = 0;
+        Index right = scores.cols();
+        while (left < right && hopeless(left)) scores(y, left++) = -HUGE_VALF;
+        while (left < right && hopeless(right - 1)) scores(y, --right) = -HUGE_VALF;
+        if (left == right) continue;
+        const Index width = std::min(RoundUp(right - left + columns.rows() - 1, 16), cells.across() - left);
+        MultiplyNarrow(columns,
+                       cells.values.Rows(y * cells.channels, (y + model.shape.down) * cells.channels)
+                           .Cols(left, left + width),
+                       parts.Cols(0, width));
+        for (Index x = 0; x < parts.rows(); ++x)
+          Axpy(1, parts.row(x).subspan(x), scores.row(y).subspan(left, right - left));
+      }
+    });
+  }
+  return scores;
+}
+
+Box Regress(const Template& model, const Box& box, std::span<const float> values) {
+  double change[4];
+  for (Index k = 0; k < 4; ++k)
+    change[k] =
+        std::clamp(Dot(values, model.regression.row(k)) + model.regression.row(k).back(), -1.0F, 1.0F);
+  const double width = box.width * std::exp(change[2]);
+  const double height = box.height * std::exp(change[3]);
+  return {box.x + box.width * (0.5 + change[0]) - width / 2,
+          box.y + box.height * (0.5 + change[1]) - height / 2, width, height};
+}
+
+Box Vote(const Detection& best, std::span<const Detection> all) {
+  Box sum;
+  double total = 0;
+  for (const Detection& other : all) {
+    if (other.box.Overlap(best.box) <= 0.5) continue;
+    const double weight = std::exp(3 * std::min(other.score - best.score, 5.0F));
+    sum = {sum.x + weight * other.box.x, sum.y + weight * other.box.y, sum.width + weight * other.box.width,
+           sum.height + weight * other.box.height};
+    total += weight;
+  }
+  return sum.Scaled(1 / total, 1 / total);
+}
+
+}  // namespace
+
+double ScaleFor(double side, WindowShape shape) {
+  return kCell * std::sqrt(static_cast<double>(shape.inner_cells())) / side;
+}
+
+std::vector<Hit> Scan(const Pyramid& pyramid, const Channels& channels, const Template& model,
+                      SizeRange sizes, float threshold, Index most) {
+  const Matrix columns =
+      Transposed({model.weights.data(), model.shape.down * channels.count(), model.shape.across});
+  const PairsByStep pairs = GroupPairs(model, channels);
+  std::vector<Hit> hits;
+  for (int level = 0; level < std::ssize(pyramid.levels()); ++level) {
+    const double side = std::sqrt(pyramid.BoxOf({level}, model.shape).area());
+    if (!pyramid.Fits({level}, model.shape) || side < 0.88 * sizes.least || side > sizes.most) continue;
+    const Matrix scores = ScoreLevel(pyramid.levels()[level].cells, model, columns, pairs, threshold);
+    for (int y = 0; y < scores.rows(); ++y) {
+      for (int x = 0; x < scores.cols(); ++x) {
+        if (scores(y, x) > threshold) hits.push_back({{level, x, y}, scores(y, x)});
+      }
+    }
+  }
+  const auto end = hits.begin() + std::min(most, std::ssize(hits));
+  std::partial_sort(hits.begin(), end, hits.end(), [](const Hit& a, const Hit& b) {
+    return std::tie(b.score, a.window) < std::tie(a.score, b.window);
+  });
+  hits.erase(end, hits.end());
+  return hits;
+}
+
+std::vector<Index> Suppress(std::span<const Detection> found, double overlap, Index most) {
+  std::vector<float> scores;
+  for (const Detection& one : found) scores.push_back(one.score);
+  std::vector<Index> kept;
+  for (const Index i : Largest(scores, std::ssize(scores))) {
+    if (std::ssize(kept) == most) break;
+    if (std::ranges::none_of(kept,
+                             [&](Index better) { return found[better].box.Overlap(found[i].box) > overlap; }))
+      kept.push_back(i);
+  }
+  return kept;
+}
+
+void DoubtParts(std::vector<Detection>& found) {
+  constexpr double kHarmless = 0.4;  // Of the smaller box.
+  for (Index i = std::ssize(found) - 1; i > 0; --i) {
+    double doubt = 0;
+    for (Index j = 0; j < i && found[j].score > -0.5F; ++j) {
+      const Box& box = found[i].box;
+      const double shared = box.Within(found[j].box).area() / std::min(box.area(), found[j].box.area());
+      doubt = std::max(doubt, (shared - kHarmless) * std::min(1.0F, 0.5F + found[j].score));
+    }
+    found[i].score -= static_cast<float>(doubt);
+  }
+  std::ranges::stable_sort(found, std::greater(), &Detection::score);
+}
+
+std::vector<Detection> FindObjects(const Pyramid& pyramid, const Channels& channels,
+                                   std::span<const Template> templates, SizeRange sizes, const Box& frame,
+                                   bool vote) {
+  constexpr float kLeastScore = -1.3F;
+  constexpr Index kWeakHits =
+      150;  // All promising ones are used, however crowded the photo, but no more weak ones than this.
+  constexpr Index kMostHits = 100'000;
+  std::vector<Detection> all;
+  for (const Template& model : templates) {
+    std::vector<float> values(model.weights.size());
+    for (Index weak = 0;
+         const auto& [window, score] : Scan(pyramid, channels, model, sizes, kLeastScore, kMostHits)) {
+      if (score < kPromising && ++weak > kWeakHits) break;
+      Box box = pyramid.BoxOf(window, model.shape);
+      if (!model.regression.empty()) {
+        pyramid.Read(window, model.shape, values);
+        box = Regress(model, box, values);
+      }
+      box = box.Within(frame);
+      if (std::min(box.width, box.height) > 2) all.push_back({box, score});
+    }
+  }
+  std::vector<Detection> found;
+  for (const Index i : Suppress(all, 0.4, 5000))
+    found.push_back({vote ? Vote(all[i], all) : all[i].box, all[i].score});
+  return found;
+}
+
+}  // namespace fewsight

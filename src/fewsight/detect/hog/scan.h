@@ -1,0 +1,61 @@
+// Sliding a linear template over a pyramid, and reducing its hits to detections.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "fewsight/detect/hog/pyramid.h"
+
+namespace fewsight {
+
+struct Template {
+  WindowShape shape;
+  std::vector<float>
+      weights;  // For each value of a window. Pairs of cells whose weight is 0 are never computed.
+  float bias = 0;
+  // Moves a window's box onto the object: a row for each of x, y, log width and log height, with a last
+  // column of offsets. May be empty.
+  Matrix regression;
+};
+
+inline constexpr float kPromising = -0.6F;  // A template's score from which a box is never passed over.
+
+struct Hit {
+  Window window;
+  float score = 0;
+};
+
+// The sides, as roots of areas, of the objects to look for.
+struct SizeRange {
+  double least = 0;
+  double most = 0;
+};
+
+// The scale at which a template's box has this side.
+double ScaleFor(double side, WindowShape shape);
+
+// The best `most` windows above `threshold`, best first.
+std::vector<Hit> Scan(const Pyramid& pyramid, const Channels& channels, const Template& model,
+                      SizeRange sizes, float threshold, Index most);
+
+struct Detection {
+  Box box;
+  float score = 0;
+  float confidence = 0;
+  int label = 0;
+};
+
+// Positions of at most `most`, best first, none of which overlaps a better one by more than `overlap`.
+std::vector<Index> Suppress(std::span<const Detection> found, double overlap, Index most);
+
+// Lowers the score of each box that lies mostly inside a good and better one, or around it: that is usually a
+// part of the same object. They come best first, and stay so.
+void DoubtParts(std::vector<Detection>& found);
+
+// Of one class's templates. With `vote`, a box is the mean of those that overlap it, weighted by their
+// scores.
+std::vector<Detection> FindObjects(const Pyramid& pyramid, const Channels& channels,
+                                   std::span<const Template> templates, SizeRange sizes, const Box& frame,
+                                   bool vote);
+
+}  // namespace fewsight

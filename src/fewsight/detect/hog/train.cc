@@ -1,0 +1,258 @@
+#include "fewsight/detect/hog/train.h"
+
+#include <cmath>
+#include <deque>
+
+#include "fewsight/base/parallel.h"
+#include "fewsight/detect/hog/calibrate.h"
+#include "fewsight/detect/hog/template_trainer.h"
+#include "fewsight/math/quantile.h"
+
+namespace fewsight {
+namespace {
+
+constexpr Index kPhotosPerPass = 200;  // Each pass draws its own, so time and memory have a bound.
+constexpr Index kMostBoxedPhotos = 1500;
+
+double LogAspect(const Box& box) { return std::log(box.width / box.height); }
+double LogAspect(WindowShape shape) {
+  return std::log(double(shape.across - 2 * kContext) / double(shape.down - 2 * kContext));
+}
+
+// One shape, or three where there are boxes enough and they differ.
+ClassDetector PlanClass(const Lesson& lesson, int label, bool paper) {
+  std::vector<float> aspects;
+  std::vector<float> sides;
+  for (const BoxedPhoto& photo : lesson.photos) {
+    for (const TrueBox& object : photo.boxes) {
+      if (object.label != label || !object.counts()) continue;
+      aspects.push_back(static_cast<float>(LogAspect(object.box)));
+      sides.push_back(static_cast<float>(std::sqrt(object.box.area())));
+    }
+  }
+  ClassDetector plan{.name = lesson.classes[label],
+                     .sizes = {0.8 * Quantile(sides, 0.02), 1.5 * Quantile(sides, 1)}};
+  const double cells = Quantile(sides, 0.05) < 25 ? 48 : 64;
+  const int shapes =
+      sides.empty()                                                                                    ? 0
+      : !paper && sides.size() >= 60 && Quantile(aspects, 5.0 / 6) - Quantile(aspects, 1.0 / 6) > 0.3F ? 3
+                                                                                                       : 1;
+  for (int s = 0; s < shapes; ++s) {
+    const double aspect = std::exp(std::clamp(Quantile(aspects, (s + 0.5) / shapes), -2.8F, 2.8F));
+    const auto side = [](double square) {
+      return std::max<Index>(2, std::lround(std::sqrt(square))) + 2 * kContext;
+    };
+    const WindowShape shape{side(cells * aspect), side(cells / aspect)};
+    if (std::ranges::count(plan.templates, shape, &Template::shape) == 0) plan.templates.push_back({shape});
+  }
+  return plan;
+}
+
+struct Yield {
+  Harvest windows;
+  Harvest near_misses;
+};
+
+class Training {
+ public:
+  Training(const Lesson& lesson, const DetectorOptions& options, Progress& progress)
+      : lesson_(lesson), options_(options), progress_(progress), random_(options.seed) {
+    detector_.channels.curvature = options.paper.has_value();
+    detector_.photo_sides = {HUGE_VAL, 0};
+    detector_.recipe = options.recipe;
+    detector_.photos = std::ssize(lesson.photos);
+    for (const BoxedPhoto& photo : lesson.photos) {
+      const double side = std::max(photo.shape.width, photo.shape.height);
+      detector_.photo_sides = {std::min(detector_.photo_sides.least, side),
+                               std::max(detector_.photo_sides.most, side)};
+      detector_.boxes += std::ranges::count_if(photo.boxes, &TrueBox::counts);
+    }
+    for (int label = 0; label < std::ssize(lesson.classes); ++label)
+      detector_.classes.push_back(PlanClass(lesson, label, options.paper.has_value()));
+    if (!options.paper) ChoosePalette();
+    for (int label = 0; const ClassDetector& one : detector_.classes) {
+      for (const Template& model : one.templates)
+        trainers_.emplace_back(detector_.channels, label, model.shape, one.sizes);
+      ++label;
+    }
+    thrift_ = std::min(1.0, 3.0 / static_cast<double>(trainers_.size()));
+  }
+
+  TrainedDetector Run() {
+    Start();
+    // Selection changes which negatives are hard, so another round follows it.
+    const int rounds = options_.paper ? 3 : 2;
+    for (int round = 0; round < rounds; ++round) {
+      EachTrainer([&](Index t) {
+        if (round == 2 && options_.paper->selection) trainers_[t].SelectFeatures(options_.seed, progress_);
+        round == 0 ? trainers_[t].FitQuickly() : trainers_[t].FitSvm(copies_[t], progress_);
+        if (round > 0) trainers_[t].DropEasyNegatives();
+      });
+      Mine(/*near_misses=*/round == 1 && !options_.paper);
+    }
+    progress_.Begin("Fitting", 0);
+    const std::vector<std::optional<Template>> fits =
+        ParallelMap(std::ssize(trainers_) * (kDetectorFolds + 1), 1, [&](Index fit, Index) {
+          const Index t = fit / (kDetectorFolds + 1);
+          const int fold = static_cast<int>(fit % (kDetectorFolds + 1));
+          return trainers_[t].Finish(fold < kDetectorFolds ? std::optional(fold) : std::nullopt, copies_[t],
+                                     progress_);
+        });
+    FoldTemplates folds(kDetectorFolds, std::vector<std::vector<Template>>(detector_.classes.size()));
+    for (ClassDetector& one : detector_.classes) one.templates.clear();
+    for (std::size_t fit = 0; fit < fits.size(); ++fit) {
+      const int label = trainers_[fit / (kDetectorFolds + 1)].label();
+      const std::size_t fold = fit % (kDetectorFolds + 1);
+      if (fits[fit])
+        (fold < kDetectorFolds ? folds[fold][label] : detector_.classes[label].templates)
+            .push_back(*fits[fit]);
+    }
+    trainers_.clear();
+    TrainedDetector trained;
+    trained.held_out = Calibrate(lesson_, Draw(kPhotosPerPass), folds, detector_, progress_);
+    trained.detector = std::move(detector_);
+    return trained;
+  }
+
+ private:
+  std::vector<Index> Draw(Index count) {
+    std::vector<Index> photos = random_.Sample(std::ssize(lesson_.photos), count);
+    std::ranges::sort(photos);
+    return photos;
+  }
+
+  Photo Load(Index photo) const {
+    return lesson_.load(photo, detector_.LeastSide(lesson_.photos[photo].shape));
+  }
+  void EachTrainer(const std::function<void(Index)>& work) const {
+    ParallelEach(std::ssize(trainers_), work);
+  }
+
+  // A count of windows for each template, shared among the photos of a pass.
+  Index Share(double windows, std::span<const Index> photos) const {
+    return static_cast<Index>(std::ceil(thrift_ * windows / static_cast<double>(photos.size())));
+  }
+
+  // Half its colours are the objects'.
+  void ChoosePalette() {
+    const std::vector<Index> photos = Draw(32);
+    std::vector<Planes> samples(2 * photos.size());
+    ParallelEach(std::ssize(photos), [&](Index i) {
+      const Photo photo = lesson_.load(photos[i], 64);
+      const std::vector<TrueBox>& boxes = lesson_.photos[photos[i]].boxes;
+      samples[2 * i] = photo.Resize(16, 16);
+      samples[2 * i + 1] = boxes.empty() ? samples[2 * i] : photo.Cut(boxes[i % boxes.size()].box, 8, 8);
+    });
+    detector_.channels.palette = LearnPalette(samples, random_);
+  }
+
+  // A box teaches the shape of its class that fits it best, and any that fit nearly as well.
+  bool Teaches(const TrueBox& object, const TemplateTrainer& trainer) const {
+    if (object.label != trainer.label() || !object.counts()) return false;
+    const auto misfit = [&](const Template& model) {
+      return std::abs(LogAspect(model.shape) - LogAspect(object.box));
+    };
+    return std::ranges::all_of(detector_.classes[object.label].templates, [&](const Template& other) {
+      return misfit(trainer.model()) <= misfit(other) + 0.15;
+    });
+  }
+
+  void Start() {
+    const double most_positives = 1500 * thrift_;
+    const std::vector<Index> photos = Draw(kMostBoxedPhotos);
+    std::vector<double> shares;  // Of its boxes that each template uses.
+    for (const TemplateTrainer& trainer : trainers_) {
+      double boxes = 0;
+      for (const Index photo : photos)
+        boxes += double(std::ranges::count_if(
+            lesson_.photos[photo].boxes, [&](const TrueBox& object) { return Teaches(object, trainer); }));
+      copies_.push_back(static_cast<int>(std::clamp(most_positives / std::max(boxes, 1.0), 1.0, 4.0)));
+      shares.push_back(most_positives / std::max(boxes, 1.0));
+    }
+    const Index stride = CeilDiv(std::ssize(photos), kPhotosPerPass);
+    Pass("Cutting examples", photos,
+         [&](Index i, const BoxedPhoto& truth, Random& random, std::span<Yield> out) {
+           const Photo photo = Load(photos[i]);
+           const std::optional<Pyramid> pyramid =
+               i % stride == 0 ? std::optional(detector_.BuildPyramid(photo)) : std::nullopt;
+           for (std::size_t t = 0; t < trainers_.size(); ++t) {
+             for (const TrueBox& object : truth.boxes) {
+               if (Teaches(object, trainers_[t]) && random.Uniform() < shares[t])
+                 trainers_[t].CutPositives(photo, object.box, copies_[t], random, out[t].windows);
+             }
+             if (pyramid)
+               trainers_[t].DrawNegatives(*pyramid, truth, stride * Share(600, photos), random,
+                                          out[t].windows);
+           }
+         });
+    std::vector<char> handed(trainers_.size());
+    EachTrainer([&](Index t) { handed[t] = trainers_[t].IsHanded(copies_[t]) ? 1 : 0; });
+    for (std::size_t t = 0; t < trainers_.size(); ++t)
+      detector_.classes[trainers_[t].label()].mirrored &= handed[t] == 0;
+    EachTrainer([&](Index t) {
+      if (detector_.classes[trainers_[t].label()].mirrored) trainers_[t].Mirror();
+      if (options_.paper) trainers_[t].UseOnly(options_.paper->curvature, options_.paper->self_similarity);
+    });
+  }
+
+  void Mine(bool near_misses) {
+    const std::vector<Index> photos = Draw(kPhotosPerPass);
+    std::vector<double> boxes(detector_.classes.size());
+    for (const Index photo : photos) {
+      for (const TrueBox& object : lesson_.photos[photo].boxes)
+        boxes[std::max(object.label, 0)] += object.counts() ? 1 : 0;
+    }
+    Pass("Learning from mistakes", photos,
+         [&](Index i, const BoxedPhoto& truth, Random& random, std::span<Yield> out) {
+           const Pyramid pyramid = detector_.BuildPyramid(Load(photos[i]));
+           for (std::size_t t = 0; t < trainers_.size(); ++t) {
+             out[t].windows = trainers_[t].MineNegatives(pyramid, truth, photos[i],
+                                                         std::min<Index>(Share(1500, photos), 200));
+             if (near_misses)
+               out[t].near_misses = trainers_[t].FindNearMisses(
+                   pyramid, truth,
+                   std::min(25.0, 1200 * thrift_ / std::max(1.0, boxes[trainers_[t].label()])), random);
+           }
+         });
+  }
+
+  // `work` fills a yield for each trainer. Those join the trainers a few photos at a time, to save memory.
+  void Pass(const char* stage, std::span<const Index> photos,
+            const std::function<void(Index, const BoxedPhoto&, Random&, std::span<Yield>)>& work) {
+    const std::uint64_t seed = random_.Bits();
+    const Index batch = 8 * Index{ThreadCount()};
+    progress_.Begin(stage, std::ssize(photos));
+    for (Index first = 0; first < std::ssize(photos); first += batch) {
+      const auto yields = ParallelMap(std::min(batch, std::ssize(photos) - first), 1, [&](Index i, Index) {
+        Random random(seed + first + i);
+        std::vector<Yield> own(trainers_.size());
+        work(first + i, lesson_.photos[photos[first + i]], random, own);
+        progress_.Advance();
+        return own;
+      });
+      EachTrainer([&](Index t) {
+        for (Index i = 0; i < std::ssize(yields); ++i) {
+          trainers_[t].AddWindows(yields[i][t].windows, photos[first + i]);
+          trainers_[t].AddNearMisses(yields[i][t].near_misses, photos[first + i]);
+        }
+      });
+    }
+  }
+
+  const Lesson& lesson_;
+  const DetectorOptions& options_;
+  Progress& progress_;
+  Random random_;
+  Detector detector_;
+  std::deque<TemplateTrainer> trainers_;
+  std::vector<int> copies_;  // Of each positive, for each trainer.
+  double thrift_ = 1;        // Many templates share the memory of three.
+};
+
+}  // namespace
+
+TrainedDetector TrainDetector(const Lesson& lesson, const DetectorOptions& options, Progress& progress) {
+  return Training(lesson, options, progress).Run();
+}
+
+}  // namespace fewsight

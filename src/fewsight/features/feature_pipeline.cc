@@ -1,0 +1,224 @@
+#include "fewsight/features/feature_pipeline.h"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "fewsight/base/error.h"
+#include "fewsight/base/text.h"
+#include "fewsight/features/builtin.h"
+#include "fewsight/features/classic.h"
+#include "fewsight/features/curvature.h"
+#include "fewsight/features/faces/face_features.h"
+#include "fewsight/features/words/vocabularies.h"
+#include "fewsight/formats/array_file.h"
+#include "fewsight/formats/digest.h"
+#include "fewsight/formats/model_file.h"
+#include "fewsight/image/resample.h"
+#include "fewsight/math/rows.h"
+#include "fewsight/nn/runtime.h"
+
+namespace fewsight {
+namespace {
+
+constexpr int kLargestSide = 64;  // For our own features, larger images are shrunk to a square of this side.
+
+bool IsSmall(ImageShape shape) { return std::max(shape.width, shape.height) <= kLargestSide; }
+
+// Null if `kind` is none of our own features.
+std::unique_ptr<Extractor> MakeOwn(const std::string& kind, ImageShape shape) {
+  if (kind == "gradients") return MakeSoftGradients(shape);
+  if (kind == "patches") return MakePatches(shape);
+  if (kind == "curvature") return MakeCurvature();
+  if (kind == "pixels") return MakePixels(shape);
+  return kind == "hog" ? MakeHog(shape) : nullptr;
+}
+
+std::unique_ptr<Extractor> Choose(const std::string& name, ImageShape shape, const NetworkOptions& options,
+                                  const ModelOpener& models, Progress& progress) {
+  if (auto own = MakeOwn(Lower(name), shape)) return own;
+  if (Lower(name) == "faces") return MakeFaceFeatures();
+  if (Lower(name).starts_with("faces:")) {
+    NetworkOptions of_faces = options;
+    if (Extension(name) == ".onnx" && options.mean.empty() && options.deviation.empty())
+      of_faces.mean = of_faces.deviation = {0.5F};
+    if (!options.input_size) of_faces.input_size = 112;
+    if (auto network = ChooseNetwork(name.substr(6), of_faces, progress))
+      return MakeAlignedFaces(std::move(network));
+  }
+  if (Extension(name) == ".fewsight" ||
+      (!IsPublishedNetwork(name) && std::filesystem::exists(Path(name) / "model.fewsight")))
+    return models.open(name);
+  if (auto network = ChooseNetwork(name, options, progress)) return network;
+  throw InputError(
+      "--features: there are no features {}. Choose from dinov2-small, resnet-50, builtin, words, faces, "
+      "pixels, "
+      "hog, curvature, "
+      "FILE.onnx and MODEL.fewsight.",
+      Quote(name));
+}
+
+std::string Prefix(std::size_t extractor) { return fmt::format("features.{}.", extractor); }
+
+void RequireParts(int parts) {
+  if (parts != 1 && parts != 6 && parts != 11) throw InputError("--parts takes 6 or 11, not {}.", parts);
+}
+
+}  // namespace
+
+Index Recipe::size() const {
+  Index total = 0;
+  for (const auto& extractor : extractors) total += parts * extractor->size();
+  return total;
+}
+
+int Recipe::least_side() const {
+  int side = 0;
+  for (const auto& extractor : extractors) side = std::max(side, extractor->least_side());
+  return static_cast<int>(side / kImageParts[parts - 1].box.width);
+}
+
+bool Recipe::slow() const { return std::ranges::any_of(extractors, &Extractor::slow); }
+
+void Recipe::Prepare(Progress& progress) const {
+  for (const auto& extractor : extractors) extractor->Prepare(progress);
+}
+
+void Recipe::Describe(const Image& image, std::span<float> out) const {
+  for (int part = 0; part < parts; ++part) {
+    const Image cut = part == 0 ? Image() : Crop(image, kImageParts[part].box);
+    for (const auto& extractor : extractors) {
+      const std::span values = out.first(extractor->size());
+      extractor->Describe(part == 0 ? image : cut, values);
+      if (extractors.size() > 1) Normalise(values);
+      out = out.subspan(values.size());
+    }
+  }
+}
+
+std::shared_ptr<Extractor> Recipe::Patches() const {
+  return extractors.size() == 1 && parts == 1 ? extractors[0]->WithPatches() : nullptr;
+}
+
+std::vector<std::optional<Place>> Recipe::Places() const {
+  std::vector<std::optional<Place>> places;
+  for (int part = 0; part < parts; ++part) {
+    const Box& box = kImageParts[part].box;
+    for (const auto& extractor : extractors) {
+      const std::size_t end = places.size() + extractor->size();
+      for (const Place& place : extractor->Places()) {
+        places.emplace_back(Place{static_cast<float>(box.x + box.width * place.x),
+                                  static_cast<float>(box.y + box.height * place.y),
+                                  static_cast<float>(box.width * place.size), place.edge});
+      }
+      places.resize(end);
+    }
+  }
+  return places;
+}
+
+std::vector<std::string> Recipe::Names(Progress& progress) const {
+  std::vector<std::string> of_part;
+  for (const auto& extractor : extractors) {
+    std::vector<std::string> own = extractor->Names(progress);
+    own.resize(extractor->size());
+    of_part.insert(of_part.end(), own.begin(), own.end());
+  }
+  if (std::ranges::all_of(of_part, &std::string::empty)) return {};
+  std::vector<std::string> names;
+  std::set<std::string> taken;
+  for (int part = 0; part < parts; ++part) {
+    for (const std::string& own : of_part) {
+      std::string full = fmt::format("{}: {}", kImageParts[part].name, own);
+      if (own.empty()) {
+        full = std::to_string(names.size());
+      } else if (parts == 1 && !ParseCount(own)) {
+        full = own;
+      }
+      names.push_back(taken.insert(full).second ? full : fmt::format("{} ({})", full, names.size()));
+    }
+  }
+  return names;
+}
+
+std::string Recipe::Fingerprint() const {
+  ModelArrays arrays;
+  nlohmann::json saved = SaveRecipe(*this, arrays);
+  saved.erase("name");
+  std::string text = saved.dump();
+  if (slow()) text += fmt::format("bf16 {} int8 {}", FastPrecisions().bf16, FastPrecisions().int8);
+  for (const auto& [array_name, array] : arrays.by_name) text += NpyValues(array);
+  return Sha256(text);
+}
+
+Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options,
+                    const std::function<std::unique_ptr<Extractor>()>& words, const ModelOpener& models,
+                    Progress& progress) {
+  RequireParts(options.parts);
+  const ImageShape median = survey.median;
+  const ImageShape shape = IsSmall(median) ? median : ImageShape{kLargestSide, kLargestSide, median.channels};
+  std::vector<std::string> names = options.names;
+  if (names.empty()) names = {IsSmall(median) && median.channels == 1 ? "builtin" : "dinov2-small"};
+
+  Recipe recipe{.parts = options.parts, .deep_range = survey.deep_range};
+  for (const std::string& typed : names) {
+    const std::string name(Trim(typed));
+    const bool builtin = Lower(name) == "builtin";
+    if (auto chosen = Lower(name) == "words"
+                          ? words()
+                          : Choose(builtin ? "gradients" : name, shape, options.network, models, progress))
+      recipe.extractors.push_back(std::move(chosen));
+    if (builtin && shape.channels == 3) recipe.extractors.push_back(MakePatches(shape));
+    recipe.name += std::string(recipe.name.empty() ? "" : ",") +
+                   EscapeBytes((Path(name) / "").parent_path().filename().string());
+  }
+  const NetworkOptions& network = options.network;
+  if (!recipe.slow() && (network.input_size || !network.mean.empty() || !network.deviation.empty())) {
+    throw InputError(
+        "--input-size, --mean and --std are for networks, and the features are {}. Leave them out.",
+        recipe.name);
+  }
+  return recipe;
+}
+
+nlohmann::json SaveRecipe(const Recipe& recipe, ModelArrays& arrays) {
+  nlohmann::json saved = {
+      {"name", recipe.name}, {"parts", recipe.parts}, {"extractors", nlohmann::json::array()}};
+  if (recipe.deep_range) saved["deep_range"] = {recipe.deep_range->black, recipe.deep_range->white};
+  for (std::size_t i = 0; i < recipe.extractors.size(); ++i)
+    saved["extractors"].push_back(recipe.extractors[i]->Save(Prefix(i), arrays));
+  return saved;
+}
+
+Recipe LoadRecipe(const nlohmann::json& saved, const ModelArrays& arrays, const ModelOpener& models) {
+  Recipe recipe{.name = saved.at("name"), .parts = LoadCount(saved.at("parts"))};
+  RequireParts(recipe.parts);
+  if (saved.contains("deep_range")) {
+    recipe.deep_range = {saved["deep_range"].at(0), saved["deep_range"].at(1)};
+    if (recipe.deep_range->white <= recipe.deep_range->black)
+      throw InputError("its range of pixel values is empty");
+  }
+  for (const nlohmann::json& entry : saved.at("extractors")) {
+    if (entry.at("kind") == "classifier") {
+      recipe.extractors.push_back(models.load(entry, arrays.Below(Prefix(recipe.extractors.size()))));
+    } else if (entry["kind"] == "words") {
+      recipe.extractors.push_back(
+          MakeWordHistograms(LoadLexicon(entry.at("words"), Prefix(recipe.extractors.size()), arrays)));
+    } else if (entry["kind"] == "faces") {
+      recipe.extractors.push_back(entry.contains("network") ? MakeAlignedFaces(LoadNetwork(entry["network"]))
+                                                            : MakeFaceFeatures());
+    } else if (entry.contains("sha256")) {
+      recipe.extractors.push_back(LoadNetwork(entry));
+    } else {
+      const ImageShape shape{LoadCount(entry.at("width")), LoadCount(entry.at("height")),
+                             LoadCount(entry.at("channels"))};
+      const bool valid = std::min(shape.width, shape.height) >= 1 && IsSmall(shape) &&
+                         (shape.channels == 1 || shape.channels == 3);
+      recipe.extractors.push_back(valid ? MakeOwn(entry["kind"], shape) : nullptr);
+      if (!recipe.extractors.back())
+        throw InputError("its features {} are unknown or not valid", Quote(entry["kind"].dump()));
+    }
+  }
+  return recipe;
+}
+
+}  // namespace fewsight

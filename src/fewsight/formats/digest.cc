@@ -1,0 +1,47 @@
+#include "fewsight/formats/digest.h"
+
+#include <fmt/format.h>
+#include <openssl/evp.h>
+
+#include <array>
+#include <memory>
+
+namespace fewsight {
+namespace {
+
+class Digest {
+ public:
+  Digest() { EVP_DigestInit(context_.get(), EVP_sha256()); }
+  void Add(std::string_view bytes) { EVP_DigestUpdate(context_.get(), bytes.data(), bytes.size()); }
+
+  std::string Finish() {
+    std::array<unsigned char, 32> sum{};
+    EVP_DigestFinal(context_.get(), sum.data(), nullptr);
+    return fmt::format("{:02x}", fmt::join(sum, ""));
+  }
+
+ private:
+  std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> context_{EVP_MD_CTX_new(), EVP_MD_CTX_free};
+};
+
+}  // namespace
+
+std::string Sha256(std::string_view bytes) {
+  Digest digest;
+  digest.Add(bytes);
+  return digest.Finish();
+}
+
+std::string Sha256OfFile(const Path& path) {
+  const InputFile file(path);
+  Digest digest;
+  std::string piece;
+  for (Index at = 0; at < file.size(); at += std::ssize(piece)) {
+    piece.resize(std::min<Index>(1 << 20, file.size() - at));
+    file.Read(at, piece);
+    digest.Add(piece);
+  }
+  return digest.Finish();
+}
+
+}  // namespace fewsight

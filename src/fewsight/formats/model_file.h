@@ -1,0 +1,43 @@
+// model.fewsight: a zip of manifest.json and .npy arrays. docs/formats.md describes it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "fewsight/formats/file.h"
+#include "fewsight/formats/model_arrays.h"
+
+namespace fewsight {
+
+inline constexpr int kModelFormat = 1;
+
+struct ModelFile {
+  nlohmann::json manifest;
+  ModelArrays arrays;
+};
+
+// The same model gives the same bytes.
+std::string EncodeModelFile(const ModelFile& model);
+
+// An output folder stands for its model.fewsight; any other path for itself.
+Path ModelPath(const Path& path);
+
+// Refuses other files, damaged ones and newer formats, saying what it found.
+ModelFile ReadModelFile(const InputFile& source);
+
+// A count in a manifest. Converting any other number to an integer would be undefined.
+int LoadCount(const nlohmann::json& saved);
+
+// Returns what `load` does. If that throws, the error names the model.
+template <class Load>
+auto ExplainUnusable(const Path& path, const Load& load) {
+  try {
+    return load();
+  } catch (const std::exception& error) {
+    throw InputError(
+        "{}: is not a model that this fewsight can use: {}. Learn it again, or upgrade fewsight.",
+        path.string(), error.what());
+  }
+}
+
+}  // namespace fewsight

@@ -1,0 +1,21 @@
+// Letting the labels say how far to trust each opinion.
+#pragma once
+
+#include <array>
+
+#include "fewsight/learn/propagation/ensemble_scores.h"
+#include "fewsight/learn/propagation/pool.h"
+#include "fewsight/math/metrics.h"
+
+namespace fewsight {
+
+struct Trust {
+  std::array<float, kOpinionCount> weights{};  // They sum to 1.
+  Tally held_out;                              // Of the weighted sum, on labels that it did not see.
+};
+
+// Hides a quarter of the labels at a time, on a sample of the pool, and weighs the opinions by how well they
+// give them back. The fewer the labels, the nearer the weights stay to equal. `examples` are nodes.
+Trust CrossValidate(const Pool& pool, const Examples& examples, Progress& progress);
+
+}  // namespace fewsight

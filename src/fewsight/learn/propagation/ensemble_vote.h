@@ -1,0 +1,43 @@
+// From the opinions to one answer for each node, with the evidence for it.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "fewsight/learn/propagation/pool.h"
+
+namespace fewsight {
+
+// What speaks for one node's answer.
+enum Evidence {
+  kMargin,  // Over the second best class, in the weighted sum of the opinions.
+  kRootMargin,
+  kKernelMargin,  // Of one opinion, for the answer and against its own best other class.
+  kBlobMargin,
+  kRegionMargin,
+  kNearestLabel,
+  kAlways,  // 1.
+  kEvidenceCount,
+};
+
+// What says how hard the whole collection is. Each is about 0 for a typical one, and bounded.
+enum Clue {
+  kConstant,
+  kLabelsPerClass,
+  kClassCount,
+  kCut,           // How much of the graph lies on the borders between classes.
+  kDisagreement,  // Between the kernel and the answers.
+  kHeldOutErrors,
+  kClueCount,
+};
+
+struct Verdicts {
+  std::vector<int> answers;
+  Matrix evidence;  // nodes x kEvidenceCount.
+  std::array<float, kClueCount> clues{};
+};
+
+// `examples` are nodes.
+Verdicts ReachVerdicts(const Pool& pool, const Examples& examples, Progress& progress);
+
+}  // namespace fewsight

@@ -1,0 +1,1 @@
+fewsight_layer(model USES detect)

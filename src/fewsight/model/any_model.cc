@@ -1,0 +1,24 @@
+#include "fewsight/model/any_model.h"
+
+#include "fewsight/model/detector.h"
+
+namespace fewsight {
+
+AnyModel LoadAnyModel(const InputFile& source) {
+  const ModelFile file = ReadModelFile(source);
+  if (IsDetector(file)) return LoadDetector(file, source.name());
+  return LoadModel(file, source.name());
+}
+
+std::string EncodeAnyModel(const AnyModel& model) {
+  return std::holds_alternative<Model>(model) ? EncodeModel(std::get<Model>(model))
+                                              : EncodeDetector(std::get<Detector>(model));
+}
+
+const Recipe* RecipeOf(const AnyModel& model) {
+  if (const auto* const detector = std::get_if<Detector>(&model)) return &detector->recipe;
+  const std::optional<Recipe>& recipe = std::get<Model>(model).recipe;
+  return recipe ? &*recipe : nullptr;
+}
+
+}  // namespace fewsight

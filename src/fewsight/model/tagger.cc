@@ -1,0 +1,66 @@
+#include "fewsight/model/tagger.h"
+
+#include <nlohmann/json.hpp>
+
+namespace fewsight {
+namespace {
+
+constexpr Index kAny = ModelArrays::kAny;
+
+}  // namespace
+
+void Store(const Tagger& tagger, nlohmann::json& manifest, ModelArrays& arrays) {
+  const FeatureMap& map = tagger.map;
+  manifest["scorer"] = {{"kernel", kKernelNames[static_cast<int>(map.kernel)]},
+                        {"exclusive", tagger.exclusive},
+                        {"confidence", {tagger.curve.slope, tagger.curve.offset}},
+                        {"min_confidence", tagger.min_confidence}};
+  arrays.Put("roots", map.roots);
+  arrays.Put("centre", map.scaling.centre);
+  arrays.Put("factor", map.scaling.factor);
+  if (map.kernel != Kernel::kLinear) arrays.Put("landmarks", map.landmarks);
+  if (map.projection.rows() > 0) arrays.Put("projection", map.projection);
+  arrays.Put("weights", tagger.weights);
+  arrays.Put("offsets", tagger.offsets);
+  tagger.paper ? arrays.Put("metric", tagger.metric) : arrays.Put("priors", tagger.priors);
+  if (const std::optional<Citations>& known = tagger.citations) {
+    arrays.Put("cited.points", known->points);
+    arrays.PutWhole("cited.bags", known->bag_of);
+    arrays.Put("cited.tags", known->tags);
+    arrays.Put("cited.reach", known->reach);
+  }
+}
+
+Tagger LoadTagger(const nlohmann::json& manifest, const ModelArrays& arrays, Index tags) {
+  const nlohmann::json& saved = manifest.at("scorer");
+  Tagger tagger{.offsets = arrays.GetVector("offsets", tags),
+                .curve = {saved.at("confidence").at(0), saved["confidence"].at(1)},
+                .min_confidence = saved.at("min_confidence"),
+                .exclusive = saved.at("exclusive"),
+                .paper = manifest.at("method") == "paper"};
+  const auto* const kernel = std::ranges::find(kKernelNames, saved.at("kernel").get<std::string>());
+  if (kernel == std::end(kKernelNames) || tags == 0)
+    throw InputError("its kernel is unknown, or it has no tags");
+  FeatureMap& map = tagger.map;
+  map.kernel = static_cast<Kernel>(kernel - kKernelNames);
+  map.roots = arrays.GetVector("roots", kAny);
+  map.scaling = {arrays.GetVector("centre", map.features()), arrays.GetVector("factor", map.features())};
+  if (map.kernel != Kernel::kLinear) map.landmarks = arrays.Get("landmarks", kAny, map.features());
+  if (arrays.by_name.contains("projection")) map.projection = arrays.Get("projection", map.inputs(), kAny);
+  tagger.weights = arrays.Get("weights", tags, map.dimensions());
+  if (!tagger.paper) {
+    tagger.priors = arrays.GetVector("priors", tags);
+    return tagger;
+  }
+  tagger.metric = arrays.Get("metric", kAny, map.dimensions());
+  if (arrays.by_name.contains("cited.points")) {
+    Citations& known = tagger.citations.emplace();
+    known.points = arrays.Get("cited.points", kAny, tagger.metric.rows());
+    known.reach = arrays.GetVector("cited.reach", kAny);
+    known.bag_of = arrays.GetWhole("cited.bags", known.points.rows(), std::ssize(known.reach));
+    known.tags = arrays.GetSparse("cited.tags", std::ssize(known.reach), tags);
+  }
+  return tagger;
+}
+
+}  // namespace fewsight

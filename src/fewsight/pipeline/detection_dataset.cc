@@ -1,0 +1,148 @@
+#include "fewsight/pipeline/detection_dataset.h"
+
+#include <cmath>
+
+#include "fewsight/base/parallel.h"
+#include "fewsight/base/text.h"
+#include "fewsight/dataset/spellings.h"
+#include "fewsight/detect/hog/train.h"
+#include "fewsight/pipeline/regions.h"
+
+namespace fewsight {
+
+namespace {
+
+// In the photos' pixels.
+std::map<Index, std::vector<Annotation>> ReadBoxedPhotos(std::span<const Path> files, Collection& collection,
+                                                         Progress& progress) {
+  const IdIndex index(collection.ids, collection.path, collection.numbered);
+  std::map<Index, std::vector<Annotation>> photos;
+  for (const Path& file : files) {
+    const Boxes read = ReadBoxes(file, /*may_be_empty=*/files.size() > 1);
+    const PlacedAnnotations placed = PlaceAnnotations(read, file, collection, progress);
+    for (const std::string& id : read.named) {
+      if (index.Matches(id).empty()) continue;
+      const Index item = index.Find(id, file.string());
+      photos[item].clear();
+      for (const auto& [annotation, region] : placed.of_item[item])
+        photos[item].emplace_back(*annotation).box = region.pixels;
+    }
+  }
+  std::vector<std::string*> names;
+  for (auto& [item, annotations] : photos) {
+    for (Annotation& annotation : annotations) names.push_back(&annotation.label);
+  }
+  UnifySpellings(names, progress);
+  return photos;
+}
+
+}  // namespace
+
+std::map<Index, std::vector<Answer>> GivenBoxes(std::vector<Path> files, Collection& collection,
+                                                Progress& progress) {
+  std::erase_if(files, [&](const Path& file) {
+    if (std::filesystem::exists(file)) return false;
+    progress.Note(
+        fmt::format("{} is gone, so its photos have the detector's boxes instead of yours.", file.string()));
+    return true;
+  });
+  std::map<Index, std::vector<Answer>> given;
+  for (const auto& [item, annotations] : ReadBoxedPhotos(files, collection, progress)) {
+    std::vector<Answer>& own = given[item];
+    for (const Annotation& box : annotations) {
+      const std::string name = box.label.empty() ? kNoClass : box.label;
+      if (!box.rejected)
+        own.push_back({collection.ids[item],
+                       name,
+                       1,
+                       box.difficult || box.crowd || box.guessed ? name : "",
+                       {box.box}});
+    }
+  }
+  return given;
+}
+
+ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
+                         std::optional<DeepRange> deep_range, Progress& progress) {
+  constexpr Index kMostClasses = 200;
+  const Path& boxes = files.front();
+  const std::map<Index, std::vector<Annotation>> named = ReadBoxedPhotos(files, collection, progress);
+  ReadLesson out;
+  std::vector<std::string>& classes = out.lesson.classes;
+  std::vector<Index> items;
+  for (const auto& [item, annotations] : named) items.push_back(item);
+  std::vector<ImageShape> shapes(items.size());
+  progress.Begin("Checking the photos", std::ssize(items));
+  ParallelEach(std::ssize(items), [&](Index i) {  // The scan says why a photo cannot be read.
+    if (!collection.images.is_video(items[i])) {
+      ReasonForFailure([&] {
+        collection.images.Decode(items[i], {.least_side = 16});
+        shapes[i] = collection.images.Header(items[i]).shape;
+      });
+    }
+    progress.Advance();
+  });
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (shapes[i].area() == 0) continue;
+    out.items.push_back(items[i]);
+    BoxedPhoto& photo = out.lesson.photos.emplace_back(shapes[i]);
+    for (const Annotation& annotation : named.at(items[i])) {
+      if (annotation.rejected) continue;
+      const bool tiny = std::sqrt(annotation.box.area()) < kSmallestObject;
+      if (tiny && !annotation.difficult && !annotation.crowd)
+        collection.skipped.push_back(
+            {collection.ids[items[i]],
+             fmt::format("a box ({}) is under {} pixels a side, too small to learn from",
+                         EscapeBytes(annotation.place), kSmallestObject)});
+      TrueBox object{annotation.box, -1, annotation.difficult || annotation.guessed || tiny,
+                     annotation.crowd};
+      if (object.counts() || !annotation.label.empty()) {
+        const std::string name = annotation.label.empty() ? kNoClass : annotation.label;
+        object.label = static_cast<int>(std::ranges::find(classes, name) - classes.begin());
+        if (object.label == std::ssize(classes)) classes.push_back(name);
+      }
+      if (std::ranges::none_of(photo.boxes, [&](const TrueBox& other) {
+            return other.box == object.box && other.label == object.label;
+          }))
+        photo.boxes.push_back(object);
+      if (std::ssize(classes) > kMostClasses)
+        throw InputError("{}: names more than {} classes. Check that its labels are classes.", boxes.string(),
+                         kMostClasses);
+    }
+  }
+  if (std::ranges::none_of(out.lesson.photos, [](const BoxedPhoto& photo) {
+        return std::ranges::any_of(photo.boxes, &TrueBox::counts);
+      })) {
+    throw InputError(
+        "{}: has no box to learn from. Each is too small, a crowd, difficult, a guess that was not "
+        "corrected, or on a photo that cannot be read.",
+        boxes.string());
+  }
+
+  // So that the order of the rows does not matter.
+  std::vector<std::string> sorted = classes;
+  std::ranges::sort(sorted, NaturalLess);
+  for (BoxedPhoto& photo : out.lesson.photos) {
+    for (TrueBox& object : photo.boxes) {
+      if (object.label >= 0)
+        object.label = static_cast<int>(std::ranges::find(sorted, classes[object.label]) - sorted.begin());
+    }
+    std::ranges::sort(photo.boxes, {}, [](const TrueBox& object) {
+      return std::tuple(object.label, object.box.x, object.box.y, object.box.width);
+    });
+  }
+  classes = std::move(sorted);
+  out.lesson.load = [&collection, deep_range, items = out.items, photos = out.lesson.photos](Index photo,
+                                                                                             int least_side) {
+    std::optional<Photo> loaded;
+    if (const auto reason = ReasonForFailure([&] {
+          loaded.emplace(collection.images.Decode(items[photo], {least_side, deep_range}),
+                         photos[photo].shape);
+        }))
+      throw InputError("{}: {}.", collection.ids[items[photo]], *reason);
+    return std::move(*loaded);
+  };
+  return out;
+}
+
+}  // namespace fewsight

@@ -1,0 +1,21 @@
+// An output folder, read back.
+#pragma once
+
+#include <vector>
+
+#include "fewsight/base/records.h"
+#include "fewsight/formats/output.h"
+
+namespace fewsight {
+
+inline constexpr const char* kLabelsFile = "labels.csv";  // What a person answered in review.
+
+// Throws unless a job wrote into `folder`.
+RunRecord RecordOf(const Path& folder);
+
+// Where that job's INPUT is, or an error that ends with `remedy`.
+Path InputOf(const RunRecord& record, const Path& folder, std::string_view remedy);
+
+inline bool IsOfDetector(const RunRecord& record) { return record.Option("kind") == "detector"; }
+
+}  // namespace fewsight

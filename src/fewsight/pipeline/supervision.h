@@ -1,0 +1,29 @@
+// From a person's labels to examples among the rows.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "fewsight/dataset/labels.h"
+#include "fewsight/learn/propagation/weak_labels.h"
+#include "fewsight/pipeline/items.h"
+
+namespace fewsight {
+
+struct Supervision {
+  std::vector<std::string> classes;  // In natural order.
+  Examples examples;
+  std::vector<LabelledBag> bags;  // Labels on a whole video, or on a photo with several crops.
+};
+
+// Otherwise the error names `source`.
+void RequireTwoClasses(const AttachedLabels& attached, std::span<const std::string> more_classes,
+                       const Path& source);
+
+// Numbers the classes of `labels` and `more_classes`. A label on an item without a row is dropped with a
+// note, or is an error if its class has no other.
+Supervision NumberClasses(const Items& items, std::span<const ItemLabel> labels,
+                          std::vector<std::string> more_classes, Progress& progress);
+
+}  // namespace fewsight
