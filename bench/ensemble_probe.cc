@@ -17,9 +17,9 @@ Examples MakeExamples(const Index* rows, const int* classes, Index count) {
 
 extern "C" {
 
-void CountColumns(int* clues, int* evidence) {
-  *clues = kClueCount;
-  *evidence = kEvidenceCount;
+void CountColumns(int* difficulty, int* evidence) {
+  *difficulty = kDifficultyFeatures;
+  *evidence = kConfidenceFeatures;
 }
 
 Pool* NewPool(const float* features, Index rows, Index cols, Index seed) {
@@ -30,13 +30,13 @@ Pool* NewPool(const float* features, Index rows, Index cols, Index seed) {
 void DeletePool(Pool* pool) { delete pool; }
 
 // Each row of the pool gets its evidence and its answer.
-void Look(const Pool* pool, const Index* rows, const int* classes, Index count, float* clues, float* evidence,
-          int* answers) {
+void Look(const Pool* pool, const Index* rows, const int* classes, Index count, float* difficulty,
+          float* evidence, int* answers) {
   Progress progress;
-  const Verdicts verdicts = ReachVerdicts(*pool, pool->ToNodes(MakeExamples(rows, classes, count)), progress);
-  std::ranges::copy(verdicts.clues, clues);
-  std::ranges::copy(Gather(verdicts.evidence, pool->node_of_row).values(), evidence);
-  std::ranges::copy(pool->ToRows(verdicts.answers), answers);
+  const EnsembleVote vote = VoteOnClasses(*pool, pool->ToNodes(MakeExamples(rows, classes, count)), progress);
+  std::ranges::copy(vote.difficulty, difficulty);
+  std::ranges::copy(Gather(vote.evidence, pool->node_of_row).values(), evidence);
+  std::ranges::copy(pool->ToRows(vote.answers), answers);
 }
 
 void SuggestRows(const Pool* pool, const Index* rows, const int* classes, Index count, Index wanted,

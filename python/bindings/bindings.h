@@ -37,7 +37,7 @@ struct Rows {
 struct Input {
   Path name;
   std::function<Collection()> open;
-  std::optional<Recipe> recipe;  // Of the images that a matrix describes.
+  std::optional<FeaturePipeline> pipeline;  // Of the images that a matrix describes.
 };
 
 // Runs `work` without the GIL, and cancels it if Python gets a signal such as Ctrl-C.

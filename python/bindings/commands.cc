@@ -41,26 +41,26 @@ Run PerformJob(const Words& words, const Input* input, const std::shared_ptr<con
     if (auto* const options = std::get_if<ApplyOptions>(&invocation.command)) options->loaded = model;
     run = RunJob(invocation.command, progress);
   });
-  if (input != nullptr && input->recipe && run.model) run.model->recipe = input->recipe;
+  if (input != nullptr && input->pipeline && run.model) run.model->pipeline = input->pipeline;
   return run;
 }
 
-// With a recipe it is a batch of a larger job.
-nb::tuple Describe(const Words& words, const Input* input, const std::optional<Recipe>& recipe) {
+// With a pipeline it is a batch of a larger job.
+nb::tuple Describe(const Words& words, const Input* input, const std::optional<FeaturePipeline>& pipeline) {
   Items items;
-  Perform(words, input, recipe.has_value(), [&](Invocation& invocation, Progress& progress) {
+  Perform(words, input, pipeline.has_value(), [&](Invocation& invocation, Progress& progress) {
     const auto& [source, features] = std::get<FeaturesCommand>(invocation.command);
-    items = recipe ? DescribeCollection(source.Open(progress), source, recipe, progress)
-                   : DescribeCollection(source.Open(progress), source, features, progress);
+    items = pipeline ? DescribeCollection(source.Open(progress), source, pipeline, progress)
+                     : DescribeCollection(source.Open(progress), source, features, progress);
     items.cache.reset();
   });
   std::vector<std::string> ids;
   for (Index row = 0; row < items.listed; ++row) ids.push_back(FragmentId(items.Id(row), items.where(row)));
   return nb::make_tuple(ToArray(std::move(items.rows.values)), ids, ReasonsOf(items.collection.skipped),
-                        items.recipe);
+                        items.pipeline);
 }
 
-// Lists the files. For `features` it also chooses the recipe.
+// Lists the files. For `features` it also chooses the pipeline.
 nb::tuple Plan(const Words& words) {
   Items items;
   Perform(words, nullptr, false, [&](Invocation& invocation, Progress& progress) {
@@ -77,7 +77,7 @@ nb::tuple Plan(const Words& words) {
   nb::list files;
   for (Index item = 0; item < items.collection.size(); ++item)
     files.append(ToBytes(*items.collection.images.file(item)));
-  return nb::make_tuple(items.collection.ids, files, ReasonsOf(items.collection.skipped), items.recipe);
+  return nb::make_tuple(items.collection.ids, files, ReasonsOf(items.collection.skipped), items.pipeline);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ Rows SparseRows(const Array<Index, 1>& starts, const Array<std::int32_t, 1>& col
 }
 
 Input FromRows(const Path& name, const std::shared_ptr<const Rows>& rows, const Ids& ids, const Ids& columns,
-               const std::optional<Recipe>& recipe) {
+               const std::optional<FeaturePipeline>& pipeline) {
   Require(ids.empty() || std::ssize(ids) == rows->matrix.rows(), "each row needs an id");
   const auto open = [=] {
     AnyMatrix shared = rows->Share();
@@ -51,7 +51,7 @@ Input FromRows(const Path& name, const std::shared_ptr<const Rows>& rows, const 
     CheckAndNumber(collection);
     return collection;
   };
-  return {name, open, recipe};
+  return {name, open, pipeline};
 }
 
 // Each stack comes with NumPy's name for its type.

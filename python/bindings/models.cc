@@ -10,7 +10,7 @@ namespace {
 
 const Model& ForRows(const AnyModel& any, const Rows& rows) {
   const auto* const model = std::get_if<Model>(&any);
-  if (model == nullptr || !model->lexicon.empty())
+  if (model == nullptr || !model->vocabularies.empty())
     throw InputError("This model needs images. Give them to apply.");
   if (model->features() != rows.matrix.cols())
     throw InputError("X has {} features, and the model was learnt on {}. Give it the same features.",
@@ -39,7 +39,7 @@ nb::tuple Predict(const AnyModel& any, const Rows& rows, const std::vector<std::
   const Model& model = ForRows(any, rows);
   Predictions out;
   Answer(rows, threads, [&](Progress& progress) {
-    float least = min_confidence.value_or(0);
+    float threshold = min_confidence.value_or(0);
     if (const auto* const classifier = std::get_if<Classifier>(&model.learnt)) {
       out = classifier->Predict(rows.matrix, progress);
     } else if (const auto* const scorer = std::get_if<TopicScorer>(&model.learnt)) {
@@ -53,10 +53,10 @@ nb::tuple Predict(const AnyModel& any, const Rows& rows, const std::vector<std::
       for (Index row = 0; bags.empty() && row < rows.matrix.rows(); ++row) all.push_back({{row}});
       Matrix room;
       std::get<Tagger>(model.learnt).Predict(rows.Dense(room), all, out, progress);
-      least = min_confidence.value_or(std::get<Tagger>(model.learnt).min_confidence);
+      threshold = min_confidence.value_or(std::get<Tagger>(model.learnt).min_confidence);
     }
     for (std::size_t i = 0; i < out.classes.size(); ++i)
-      out.classes[i] = out.confidence[i] < least ? -1 : out.classes[i];
+      out.classes[i] = out.confidence[i] < threshold ? -1 : out.classes[i];
   });
   return nb::make_tuple(ToArray(std::move(out.classes)), ToArray(std::move(out.confidence)));
 }
@@ -93,25 +93,26 @@ std::vector<std::string> Classes(const AnyModel& any) {
   return names;
 }
 
-void BindRecipe(nb::module_& module) {
-  nb::class_<Recipe>(module, "Recipe")
-      .def_ro("name", &Recipe::name)
+void BindPipeline(nb::module_& module) {
+  nb::class_<FeaturePipeline>(module, "Recipe")
+      .def_ro("name", &FeaturePipeline::name)
       .def("__getstate__",
-           [](const Recipe& recipe) {
+           [](const FeaturePipeline& pipeline) {
              ModelFile file;
-             file.manifest["features"] = SaveRecipe(recipe, file.arrays);
+             file.manifest["features"] = SavePipeline(pipeline, file.arrays);
              return ToBytes(EncodeModelFile(file));
            })
-      .def("__setstate__", [](Recipe& recipe, const nb::bytes& state) {
+      .def("__setstate__", [](FeaturePipeline& pipeline, const nb::bytes& state) {
         const ModelFile file = ReadModelFile(AsFile(state));
-        new (&recipe) Recipe(LoadRecipe(file.manifest.at("features"), file.arrays, kModelsAsFeatures));
+        new (&pipeline)
+            FeaturePipeline(LoadPipeline(file.manifest.at("features"), file.arrays, kModelsAsFeatures));
       });
 }
 
 }  // namespace
 
 void BindModels(nb::module_& module) {
-  BindRecipe(module);
+  BindPipeline(module);
   nb::class_<AnyModel>(module, "Model")
       .def_static("load", [](const Path& path) { return LoadAnyModel(InputFile(ModelPath(path))); })
       .def("save",

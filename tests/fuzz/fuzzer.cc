@@ -68,7 +68,7 @@ void ApplyAsModel(std::string_view bytes, Progress& progress) {
   }
   const auto model = std::make_shared<const AnyModel>(LoadAnyModel({"model", packed}));
   Apply({.loaded = model,
-         .input = {.path = Path(MODELS) / (RecipeOf(*model) != nullptr ? "scene.png" : "rows.csv"),
+         .input = {.path = Path(MODELS) / (PipelineOf(*model) != nullptr ? "scene.png" : "rows.csv"),
                    .cache = {.enabled = false},
                    .partial = true}},
         progress);

@@ -18,12 +18,12 @@ struct Box {
 
   bool operator==(const Box&) const = default;
   double area() const { return width * height; }
-  Box Scaled(double across, double down) const {
-    return {x * across, y * down, width * across, height * down};
+  Box Scaled(double x_scale, double y_scale) const {
+    return {x * x_scale, y * y_scale, width * x_scale, height * y_scale};
   }
 
   // Its area is 0 if they do not meet.
-  Box Within(const Box& other) const {
+  Box Intersection(const Box& other) const {
     const double left = std::max(x, other.x);
     const double top = std::max(y, other.y);
     return {left, top, std::max(0.0, std::min(x + width, other.x + other.width) - left),
@@ -31,8 +31,8 @@ struct Box {
   }
 
   // Intersection over union.
-  double Overlap(const Box& other) const {
-    return Within(other).area() / (area() + other.area() - Within(other).area());
+  double IoU(const Box& other) const {
+    return Intersection(other).area() / (area() + other.area() - Intersection(other).area());
   }
 };
 

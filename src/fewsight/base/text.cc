@@ -20,10 +20,11 @@ Index ValidLength(std::string_view text) {
   Index at = 0;
   while (at < std::ssize(text) && text[at] != '\0') {
     if (constexpr Index kRun = 64; at % kRun == 0 && at + kRun <= std::ssize(text)) {
-      unsigned char most = 0;  // Of the bytes less one, which wraps a zero round.
-      for (Index i = 0; i < kRun; ++i) most = std::max(most, static_cast<unsigned char>(text[at + i] - 1));
-      at += most < 0x7F ? kRun : 0;
-      if (most < 0x7F) continue;
+      unsigned char highest = 0;  // Of the bytes less one, which wraps a zero round.
+      for (Index i = 0; i < kRun; ++i)
+        highest = std::max(highest, static_cast<unsigned char>(text[at + i] - 1));
+      at += highest < 0x7F ? kRun : 0;
+      if (highest < 0x7F) continue;
     }
     utf8proc_int32_t point = 0;
     const Index length = IsAscii(text[at])

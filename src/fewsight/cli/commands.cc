@@ -29,13 +29,13 @@ struct Job {
   Run operator()(const auto& /*other*/) const { throw InputError("That command gives no run."); }
 };
 
-Run Repeat(const RunRecord& record, std::shared_ptr<const Recipe> recipe, Progress& progress) {
+Run Repeat(const RunRecord& record, std::shared_ptr<const FeaturePipeline> pipeline, Progress& progress) {
   std::vector<std::string> words = {record.command, "--out=unused"};
   for (const auto& [name, value] : record.options) words.push_back(fmt::format("--{}={}", name, value));
   for (const auto& [role, path] : record.inputs)
     words.push_back((role == "input" ? "" : "--" + role + "=") + std::filesystem::absolute(path).string());
   Command command = ParseArguments(words).value().command;
-  FeaturesOf(command)->ready = std::move(recipe);
+  FeaturesOf(command)->ready = std::move(pipeline);
   return RunJob(command, progress);
 }
 
@@ -104,7 +104,7 @@ struct Executor {
     if (command.clear) cache.Clear();
     const auto [entries, bytes] = cache.Summarise();
     output = fmt::format("{}: {} entries, {:.1f} MB of at most {}\n", CacheFolder().string(), entries,
-                         static_cast<double>(bytes) / 1e6, CacheOptions().most_bytes / 1'000'000);
+                         static_cast<double>(bytes) / 1e6, CacheOptions().max_bytes / 1'000'000);
   }
 
   std::string InOut(const char* name) const { return (invocation.out / name).string(); }

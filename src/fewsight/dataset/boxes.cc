@@ -82,7 +82,7 @@ int Side(const json& image, const char* name, const std::string& place) {
 
 void ReadJson(const InputFile& file, Boxes& boxes) {
   std::vector<Annotation>& out = boxes.annotations;
-  constexpr double kLeastConfidence = 0.2;
+  constexpr double kMinConfidence = 0.2;
   try {
     const json root = ParseJson(ReadText(file), file.name());
     const bool coco = root.contains("annotations");
@@ -114,7 +114,7 @@ void ReadJson(const InputFile& file, Boxes& boxes) {
         boxes.named.push_back(boxes.searched->emplace_back(id));
       const std::string place = fmt::format("{}, image {}", file.name(), Quote(id));
       for (const json& detection : image.value("detections", json())) {  // Null for an image that failed.
-        if (Number(detection.value("conf", json(1)), place) >= kLeastConfidence)
+        if (Number(detection.value("conf", json(1)), place) >= kMinConfidence)
           out.push_back({id, place, BoxOf(detection, place), true, {}, class_of(detection, "category")});
       }
     }

@@ -177,7 +177,7 @@ std::vector<Index> PiecesMeant(const Label& label, std::span<const Where> pieces
   std::vector<Index> meant = CountUpTo(std::ssize(pieces));
   if (pieces.empty()) return meant;
   if (label.where.box && pieces[0].box) {
-    const auto overlap = [&](Index i) { return pieces[i].box.value_or(Box()).Overlap(*label.where.box); };
+    const auto overlap = [&](Index i) { return pieces[i].box.value_or(Box()).IoU(*label.where.box); };
     const Index best = std::ranges::max(meant, {}, overlap);
     return overlap(best) >= 0.5 ? std::vector{best} : std::vector<Index>();
   }

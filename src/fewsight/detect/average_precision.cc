@@ -5,21 +5,21 @@
 
 namespace fewsight {
 
-std::vector<Verdict> JudgeBoxes(std::span<const Box> found, std::span<const TrueBox> truth, int label,
-                                double least_overlap, Protocol protocol, std::vector<bool>* taken) {
+std::vector<Verdict> JudgeBoxes(std::span<const Box> found, std::span<const GroundTruthBox> truth, int label,
+                                double min_iou, Protocol protocol, std::vector<bool>* taken) {
   std::vector<bool> used(truth.size());
   std::vector<Verdict> verdicts;
   for (const Box& box : found) {
     Index best = -1;
-    std::pair<bool, double> most(
-        false, least_overlap);  // For COCO, a box that counts comes before any that does not.
+    std::pair<bool, double> best_claim(
+        false, min_iou);  // For COCO, a box that counts comes before any that does not.
     for (Index t = 0; t < std::ssize(truth); ++t) {
-      const double overlap = truth[t].Overlap(box);
-      if (!truth[t].IsOf(label) || overlap < least_overlap ||
+      const double overlap = truth[t].IoU(box);
+      if (!truth[t].IsOf(label) || overlap < min_iou ||
           (protocol == Protocol::kCoco && used[t] && !truth[t].crowd))
         continue;
       const std::pair claim(protocol == Protocol::kCoco ? truth[t].counts() : !truth[t].crowd, overlap);
-      if (claim >= most) std::tie(best, most) = std::pair(t, claim);
+      if (claim >= best_claim) std::tie(best, best_claim) = std::pair(t, claim);
     }
     verdicts.push_back(best < 0                ? Verdict::kFalse
                        : !truth[best].counts() ? Verdict::kIgnored

@@ -8,7 +8,7 @@
 
 namespace fewsight {
 
-struct TrueBox {
+struct GroundTruthBox {
   Box box;
   int label = 0;           // -1 for a place to ignore for every class.
   bool difficult = false;  // Finding it is neither right nor wrong.
@@ -16,8 +16,8 @@ struct TrueBox {
 
   bool counts() const { return !difficult && !crowd; }
   bool IsOf(int of_label) const { return label == of_label || label < 0; }
-  double Overlap(const Box& found) const {
-    return crowd ? box.Within(found).area() / found.area() : box.Overlap(found);
+  double IoU(const Box& found) const {
+    return crowd ? box.Intersection(found).area() / found.area() : box.IoU(found);
   }
 };
 
@@ -34,8 +34,8 @@ enum class Protocol { kVoc, kCoco };
 
 // For one class's boxes in one photo, most confident first. `taken` gets, for each true box, whether it was
 // found.
-std::vector<Verdict> JudgeBoxes(std::span<const Box> found, std::span<const TrueBox> truth, int label,
-                                double least_overlap, Protocol protocol, std::vector<bool>* taken = nullptr);
+std::vector<Verdict> JudgeBoxes(std::span<const Box> found, std::span<const GroundTruthBox> truth, int label,
+                                double min_iou, Protocol protocol, std::vector<bool>* taken = nullptr);
 
 struct PrecisionPoint {
   float confidence = 0;

@@ -10,16 +10,16 @@
 
 namespace fewsight {
 
-struct BoxedPhoto {
+struct AnnotatedImage {
   ImageShape shape;
-  std::vector<TrueBox> boxes;  // All the objects in it.
+  std::vector<GroundTruthBox> boxes;  // All the objects in it.
 };
 
-struct Lesson {
+struct DetectionDataset {
   std::vector<std::string> classes;
-  std::vector<BoxedPhoto> photos;
-  // Called many times for each photo, on any thread, so that none is kept. It may shrink it to `least_side`.
-  std::function<Photo(Index photo, int least_side)> load;
+  std::vector<AnnotatedImage> photos;
+  // Called many times for each photo, on any thread, so that none is kept. It may shrink it to `min_side`.
+  std::function<Photo(Index photo, int min_side)> load;
 };
 
 // Photos are held out in turn.

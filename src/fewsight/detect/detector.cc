@@ -7,31 +7,31 @@
 namespace fewsight {
 namespace {
 
-constexpr double kMostEnlarged = 1.75;
+constexpr double kMaxEnlarged = 1.75;
 
 // The finest and the coarsest that any class needs.
 SizeRange Scales(const Detector& detector, ImageShape photo) {
   SizeRange scales{HUGE_VAL, 0};
   for (const ClassDetector& one : detector.classes) {
     for (const Template& model : one.templates) {
-      scales.least = std::min(scales.least, ScaleFor(detector.SizesIn(photo, one).most, model.shape));
-      scales.most = std::max(scales.most, ScaleFor(detector.SizesIn(photo, one).least, model.shape));
+      scales.min = std::min(scales.min, ScaleFor(detector.SizesIn(photo, one).max, model.shape));
+      scales.max = std::max(scales.max, ScaleFor(detector.SizesIn(photo, one).min, model.shape));
     }
   }
-  return {std::min(scales.least, kMostEnlarged), std::min(scales.most, kMostEnlarged)};
+  return {std::min(scales.min, kMaxEnlarged), std::min(scales.max, kMaxEnlarged)};
 }
 
-void LookAgain(const Detector& detector, const Rescorer& rescorer, const Photo& photo,
-               std::vector<Detection>& found) {
-  const std::shared_ptr<const Extractor> network = detector.recipe.Patches();
-  Matrix descriptions(CountWorthALook(found, network != nullptr), std::ssize(rescorer.centre));
+void RescoreBest(const Detector& detector, const Rescorer& rescorer, const Photo& photo,
+                 std::vector<Detection>& found) {
+  const std::shared_ptr<const Extractor> network = detector.pipeline.Patches();
+  Matrix descriptions(CountToRescore(found, network != nullptr), std::ssize(rescorer.centre));
   for (Index i = 0; i < descriptions.rows(); ++i) {
     Box& box = found[i].box;
     std::vector<float> description;
     if (network != nullptr) {
-      const Glance glance = Look(*network, photo, box);
-      if (!rescorer.inside.empty()) box = Outline(glance, rescorer.inside, box);
-      description = DescribeBox(glance, box);
+      const RoiTokens roi = ExtractRoi(*network, photo, box);
+      if (!rescorer.inside.empty()) box = RefineBox(roi, rescorer.inside, box);
+      description = DescribeBox(roi, box);
     } else {
       description = DescribeBox(photo, detector.channels.palette, box);
     }
@@ -48,30 +48,30 @@ void Rescore(const Rescorer& rescorer, std::span<const float> second_scores, std
     found[i].score =
         std::lerp(found[i].score, i < second_scores.size() ? second_scores[i] : -1.2F, rescorer.share);
   std::vector<Detection> kept;
-  for (const Index i : Suppress(found, rescorer.inside.empty() ? 1 : 0.45, std::ssize(found)))
+  for (const Index i : NonMaxSuppression(found, rescorer.inside.empty() ? 1 : 0.45, std::ssize(found)))
     kept.push_back(found[i]);
   found = std::move(kept);
 }
 
 SizeRange Detector::SizesIn(ImageShape photo, const ClassDetector& of) const {
   const double side = std::max(photo.width, photo.height);
-  return {of.sizes.least * std::min(1.0, side / photo_sides.least),
-          of.sizes.most * std::max(1.0, side / photo_sides.most)};
+  return {of.sizes.min * std::min(1.0, side / photo_sides.min),
+          of.sizes.max * std::max(1.0, side / photo_sides.max)};
 }
 
 // The curvature, and any second look, need twice the pixels of the cells.
-int Detector::LeastSide(ImageShape photo) const {
+int Detector::MinSide(ImageShape photo) const {
   return static_cast<int>(std::ceil(std::min(photo.width, photo.height) *
-                                    std::min(1.0, (recipe.slow() ? 4 : 1.5) * Scales(*this, photo).most)));
+                                    std::min(1.0, (pipeline.slow() ? 4 : 1.5) * Scales(*this, photo).max)));
 }
 
 Pyramid Detector::BuildPyramid(const Photo& photo) const {
   const SizeRange scales = Scales(*this, photo.shape());
-  return {photo, channels, scales.most, scales.least};
+  return {photo, channels, scales.max, scales.min};
 }
 
 void Detector::Prepare(Progress& progress) const {
-  if (const std::shared_ptr<Extractor> network = recipe.Patches()) network->Prepare(progress);
+  if (const std::shared_ptr<Extractor> network = pipeline.Patches()) network->Prepare(progress);
 }
 
 std::vector<Detection> Detector::Detect(const Photo& photo) const {
@@ -81,8 +81,8 @@ std::vector<Detection> Detector::Detect(const Photo& photo) const {
     const ClassDetector& one = classes[label];
     std::vector<Detection> found = FindObjects(pyramid, channels, one.templates, SizesIn(photo.shape(), one),
                                                photo.frame(), /*vote=*/!channels.curvature);
-    if (one.rescorer && !found.empty()) LookAgain(*this, *one.rescorer, photo, found);
-    if (!channels.curvature) DoubtParts(found);
+    if (one.rescorer && !found.empty()) RescoreBest(*this, *one.rescorer, photo, found);
+    if (!channels.curvature) PenaliseNested(found);
     for (const Detection& each : found)
       all.push_back({each.box, each.score, one.confidence(each.score), label});
   }

@@ -27,12 +27,12 @@ struct Detector {
   // The longer sides of the photos that it was learnt from. On photos beyond those, it looks for sizes in
   // proportion too.
   SizeRange photo_sides;
-  Recipe recipe;  // Its network, if one rescores, and the range of deep images.
+  FeaturePipeline pipeline;  // Its network, if one rescores, and the range of deep images.
   Index photos = 0;
   Index boxes = 0;
 
   SizeRange SizesIn(ImageShape photo, const ClassDetector& of) const;
-  int LeastSide(ImageShape photo) const;  // To which a photo may be shrunk while it is decoded.
+  int MinSide(ImageShape photo) const;  // To which a photo may be shrunk while it is decoded.
   Pyramid BuildPyramid(const Photo& photo) const;
 
   void Prepare(Progress& progress) const;

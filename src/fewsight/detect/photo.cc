@@ -57,9 +57,9 @@ Planes Photo::Cut(const Box& box, Index width, Index height) const {
          std::min(within().width / double(width), within().height / double(height)) > 1.5)
     ++source;
   const Box part = within();
-  const double across = part.width / static_cast<double>(width);
-  const double down = part.height / static_cast<double>(height);
-  const cv::Matx23d to_source(across, 0, part.x + across / 2 - 0.5, 0, down, part.y + down / 2 - 0.5);
+  const double x_scale = part.width / static_cast<double>(width);
+  const double y_scale = part.height / static_cast<double>(height);
+  const cv::Matx23d to_source(x_scale, 0, part.x + x_scale / 2 - 0.5, 0, y_scale, part.y + y_scale / 2 - 0.5);
   return MakePlanes(width, height, [&](int channel, cv::Mat& out) {
     cv::warpAffine(Wrap((*source)[channel]), out, to_source, out.size(),
                    cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);

@@ -79,21 +79,22 @@ Matrix MakeFilters() {
   using Colour = std::array<float, 3>;
   Matrix filters(kFilters, kPatchValues);
   Index count = 0;
-  const auto add = [&](Colour colour, int across, int down, float usual_size) {
+  const auto add = [&](Colour colour, int waves_x, int waves_y, float usual_size) {
     const auto wave = [](int frequency, Index at) {
       return std::cos(std::numbers::pi_v<float> * (static_cast<float>(at) + 0.5F) *
                       static_cast<float>(frequency) / kPatchSide);
     };
     const std::span filter = filters.row(count++);
     for (Index i = 0; i < kPatchValues; ++i)
-      filter[i] = colour[i % 3] * wave(across, i / 3 % kPatchSide) * wave(down, i / 3 / kPatchSide);
+      filter[i] = colour[i % 3] * wave(waves_x, i / 3 % kPatchSide) * wave(waves_y, i / 3 / kPatchSide);
     Normalise(filter);
     for (float& value : filter) value /= usual_size;
   };
   for (int wave = 1; wave < kPatchSide * kPatchSide; ++wave) {
-    const int across = wave % kPatchSide;
-    const int down = wave / kPatchSide;
-    add({1, 1, 1}, across, down, 3.2F / std::pow(static_cast<float>(across * across + down * down), 0.6F));
+    const int waves_x = wave % kPatchSide;
+    const int waves_y = wave / kPatchSide;
+    add({1, 1, 1}, waves_x, waves_y,
+        3.2F / std::pow(static_cast<float>(waves_x * waves_x + waves_y * waves_y), 0.6F));
   }
   const Colour hues[] = {{1, -1, 0}, {-0.5F, -0.5F, 1}, {0.37F, -1.37F, 1}, {-1.37F, 0.37F, 1}};
   for (const Colour& hue : hues) add(hue, 0, 0, 2.5F);

@@ -182,7 +182,7 @@ void Cache::WritePending() {
   Execute(database_, "BEGIN IMMEDIATE");
   Statement insert(database_, "INSERT OR REPLACE INTO entries VALUES (?, ?, ?)");
   for (const auto& [key, value] : pending_) insert.Run({key, Seal(key, value), value});
-  while (BytesInUse(database_) > options_.most_bytes) {
+  while (BytesInUse(database_) > options_.max_bytes) {
     Execute(database_,
             "DELETE FROM entries WHERE rowid IN (SELECT rowid FROM entries ORDER BY rowid LIMIT 16)");
     if (sqlite3_changes(database_) == 0) break;

@@ -20,7 +20,7 @@ Path CacheFolder();
 struct CacheOptions {
   bool enabled = true;
   Path folder = CacheFolder();
-  Index most_bytes = 8'000'000'000;  // Past this, the oldest entries go.
+  Index max_bytes = 8'000'000'000;  // Past this, the oldest entries go.
 };
 
 // Safe on any thread, and in several processes at once. It never fails a job: a damaged cache is made anew,

@@ -10,7 +10,7 @@ TEST(CacheTest, TheOldestEntriesGoWhenItIsFull) {
   const Path folder = Path(testing::TempDir()) / ("fewsight-cache-" + std::to_string(getpid()));
   Progress progress;
   {
-    Cache cache({.folder = folder, .most_bytes = 1'000'000}, progress);
+    Cache cache({.folder = folder, .max_bytes = 1'000'000}, progress);
     for (int i = 0; i < 300; ++i) cache.Put(std::to_string(i), std::string(10'000, static_cast<char>(i)));
     cache.Flush();
     EXPECT_LE(cache.Summarise().bytes, 1'000'000);

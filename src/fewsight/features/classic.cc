@@ -40,10 +40,10 @@ class Hog : public FixedSizeExtractor {
   explicit Hog(ImageShape shape)
       : FixedSizeExtractor({std::max(shape.width, 8), std::max(shape.height, 8), 1}),
         cell_(std::min(input().width, input().height) > 32 ? 8 : 4),
-        across_(input().width / cell_),
-        down_(input().height / cell_) {}
+        cols_(input().width / cell_),
+        rows_(input().height / cell_) {}
 
-  Index size() const override { return (across_ - 1) * (down_ - 1) * kBlock; }
+  Index size() const override { return (cols_ - 1) * (rows_ - 1) * kBlock; }
   nlohmann::json Save(const std::string&, ModelArrays&) const override { return SaveAs("hog"); }
 
   void Compute(const Image& image, std::span<float> out) const override {
@@ -66,7 +66,7 @@ class Hog : public FixedSizeExtractor {
     std::vector<Place> places;
     for (Index i = 0; i < size(); ++i) {
       const float gradient = (static_cast<float>(i % kBins) + 0.5F) * kPi / kBins;
-      places.push_back({share(CellOf(i) % across_, input().width), share(CellOf(i) / across_, input().height),
+      places.push_back({share(CellOf(i) % cols_, input().width), share(CellOf(i) / cols_, input().height),
                         2 * share(0, input().width), gradient + kPi / 2});
     }
     return places;
@@ -80,7 +80,7 @@ class Hog : public FixedSizeExtractor {
   Index CellOf(Index feature) const {
     const Index block = feature / kBlock;
     const Index corner = feature % kBlock / kBins;
-    return (block / (across_ - 1) + corner / 2) * across_ + block % (across_ - 1) + corner % 2;
+    return (block / (cols_ - 1) + corner / 2) * cols_ + block % (cols_ - 1) + corner % 2;
   }
 
   // Each pixel's gradient is shared between the two nearest directions.
@@ -89,14 +89,14 @@ class Hog : public FixedSizeExtractor {
     Gradients({image.pixels.data(), input().height, input().width}, gradients.row(0), gradients.row(1),
               gradients.row(2));
     ToUnsignedAngles(gradients.row(0), gradients.row(1));
-    Matrix cells(across_ * down_, kBins);
-    for (Index y = 0; y < down_ * cell_; ++y) {
-      for (Index x = 0; x < across_ * cell_; ++x) {
+    Matrix cells(cols_ * rows_, kBins);
+    for (Index y = 0; y < rows_ * cell_; ++y) {
+      for (Index x = 0; x < cols_ * cell_; ++x) {
         const Index pixel = y * input().width + x;
         const float position = gradients(0, pixel) * (kBins / kPi) + (kBins - 0.5F);
         const auto bin = static_cast<int>(position);
         const float upper = position - static_cast<float>(bin);
-        const std::span histogram = cells.row(int(y) / cell_ * across_ + int(x) / cell_);
+        const std::span histogram = cells.row(int(y) / cell_ * cols_ + int(x) / cell_);
         histogram[bin % kBins] += (1 - upper) * gradients(2, pixel);
         histogram[(bin + 1) % kBins] += upper * gradients(2, pixel);
       }
@@ -105,8 +105,8 @@ class Hog : public FixedSizeExtractor {
   }
 
   int cell_;
-  Index across_;
-  Index down_;
+  Index cols_;
+  Index rows_;
 };
 
 }  // namespace

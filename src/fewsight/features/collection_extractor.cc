@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kKeptPicture = 96;
 // Up to this many items, a report's pictures would be a large share of a second run, so all are kept.
-constexpr Index kMostKeptPictures = 20'000;
+constexpr Index kMaxKeptPictures = 20'000;
 
 std::string_view BytesOf(MatrixView rows) {
   return {reinterpret_cast<const char*>(rows.data()), rows.rows() * rows.cols() * sizeof(float)};
@@ -25,10 +25,10 @@ std::string Identify(const Where& where) {
   return fmt::format(" {} {} {} {} {}", box.x, box.y, box.width, box.height, where.seconds.value_or(-1));
 }
 
-std::string PictureKey(const Describer& describer, Index item, const Where& where) {
-  const Path* const file = describer.images.file(item);
-  if (file == nullptr || !describer.cache.enabled()) return "";
-  const DeepRange range = describer.recipe.deep_range.value_or(DeepRange{0, 0});
+std::string PictureKey(const CollectionExtractor& extractor, Index item, const Where& where) {
+  const Path* const file = extractor.images.file(item);
+  if (file == nullptr || !extractor.cache.enabled()) return "";
+  const DeepRange range = extractor.pipeline.deep_range.value_or(DeepRange{0, 0});
   return Cache::Key(*file, fmt::format("picture {} {}{}", range.black, range.white, Identify(where)));
 }
 
@@ -54,72 +54,73 @@ bool IsTiny(const Image& image, const Where& where) {
   return where == Where() && image.shape.area() < Index{64} * 64;
 }
 
-void KeepPicture(const Describer& describer, Index item, const Where& where, const Image& image) {
-  if (describer.images.size() > kMostKeptPictures || IsTiny(image, where)) return;
-  if (const std::string key = PictureKey(describer, item, where); !key.empty())
-    describer.cache.Put(key, Pack(ShrinkToFit(image, kKeptPicture)));
+void KeepPicture(const CollectionExtractor& extractor, Index item, const Where& where, const Image& image) {
+  if (extractor.images.size() > kMaxKeptPictures || IsTiny(image, where)) return;
+  if (const std::string key = PictureKey(extractor, item, where); !key.empty())
+    extractor.cache.Put(key, Pack(ShrinkToFit(image, kKeptPicture)));
 }
 
 // Large enough for each region to have `side` pixels on its shorter side.
-Image DecodeFor(const Describer& describer, Index item, std::span<const Region> regions, int side) {
+Image DecodeFor(const CollectionExtractor& extractor, Index item, std::span<const Region> regions, int side) {
   double needed = regions.empty() ? side : 0;
-  for (const auto& [pixels, shares] : regions) {
-    needed = std::max(needed, side * std::min(pixels.width / shares.width, pixels.height / shares.height) /
-                                  std::min(pixels.width, pixels.height));
+  for (const auto& [pixels, relative] : regions) {
+    needed =
+        std::max(needed, side * std::min(pixels.width / relative.width, pixels.height / relative.height) /
+                             std::min(pixels.width, pixels.height));
   }
-  return describer.images.Decode(item,
-                                 {static_cast<int>(std::min(needed, 1e6)), describer.recipe.deep_range});
+  return extractor.images.Decode(item,
+                                 {static_cast<int>(std::min(needed, 1e6)), extractor.pipeline.deep_range});
 }
 
-std::span<const Region> RegionsOf(const Pieces& pieces, Index item) {
-  return item < std::ssize(pieces.regions) ? std::span(pieces.regions[item]) : std::span<const Region>();
+std::span<const Region> RegionsOf(const RowLayout& layout, Index item) {
+  return item < std::ssize(layout.regions) ? std::span(layout.regions[item]) : std::span<const Region>();
 }
 
 // One pass over a collection. Stills have their rows in one matrix from the start; a video's come as it is
 // read.
 class Pass {
  public:
-  explicit Pass(const Describer& describer)
-      : describer_(describer),
-        images_(describer.images),
-        recipe_(describer.recipe),
-        fingerprint_(recipe_.Fingerprint()) {
+  explicit Pass(const CollectionExtractor& extractor)
+      : extractor_(extractor),
+        images_(extractor.images),
+        pipeline_(extractor.pipeline),
+        fingerprint_(pipeline_.Fingerprint()) {
     for (Index item = 0; item < images_.size(); ++item) {
-      const bool cropped = item < std::ssize(describer.pieces.regions);
+      const bool cropped = item < std::ssize(extractor.layout.regions);
       const bool video = !cropped && images_.is_video(item);
       if (video) videos_[item];
       starts_.push_back(starts_.back() + (cropped ? std::ssize(Regions(item)) : video ? 0 : 1));
     }
-    RequireMemory(4.0 * static_cast<double>(starts_.back()) * static_cast<double>(recipe_.size()),
-                  fmt::format("Describing {} images by {} numbers each", starts_.back(), recipe_.size()));
-    stills_ = Matrix::Uninitialised(starts_.back(), recipe_.size());
+    RequireMemory(4.0 * static_cast<double>(starts_.back()) * static_cast<double>(pipeline_.size()),
+                  fmt::format("Describing {} images by {} numbers each", starts_.back(), pipeline_.size()));
+    stills_ = Matrix::Uninitialised(starts_.back(), pipeline_.size());
   }
 
   Descriptions Run(Progress& progress) {
     std::vector<Index> missing = FetchFromCache(progress);
     // Broken files are tried at every run, which is no reason to load a network.
     missing.erase(missing.begin(), std::ranges::find_if(missing, [&](Index item) {
-                    return !recipe_.slow() || Attempt(item, [&] { TryReading(item); });
+                    return !pipeline_.slow() || Attempt(item, [&] { TryReading(item); });
                   }));
-    if (!missing.empty()) recipe_.Prepare(progress);
+    if (!missing.empty()) pipeline_.Prepare(progress);
     progress.Begin("Describing images", std::ssize(missing));
-    ParallelFor(std::ssize(missing), images_.file(0) != nullptr || recipe_.slow() ? 1 : 64,
+    ParallelFor(std::ssize(missing), images_.file(0) != nullptr || pipeline_.slow() ? 1 : 64,
                 [&](Index begin, Index end) {
                   for (Index i = begin; i < end; ++i)
                     Attempt(missing[i], [&] { Compute(missing[i], progress); });
                   progress.Advance(end - begin);
                 });
-    describer_.cache.Flush();
+    extractor_.cache.Flush();
     return Collect();
   }
 
  private:
-  std::span<const Region> Regions(Index item) const { return RegionsOf(describer_.pieces, item); }
+  std::span<const Region> Regions(Index item) const { return RegionsOf(extractor_.layout, item); }
   MutableView StillRows(Index item) { return stills_.Rows(starts_[item], starts_[item + 1]); }
 
   // Empty where computing is faster than the cache.
   std::string Key(Index item) const {
-    return images_.file(item) == nullptr && !recipe_.slow() ? "" : describer_.Key(item, fingerprint_);
+    return images_.file(item) == nullptr && !pipeline_.slow() ? "" : extractor_.Key(item, fingerprint_);
   }
 
   // Returns the items that still need describing.
@@ -129,7 +130,7 @@ class Pass {
     ParallelFor(images_.size(), 64, [&](Index begin, Index end) {
       std::vector<std::string> keys;
       for (Index item = begin; item < end; ++item) keys.push_back(HasRows(item) ? Key(item) : "");
-      for (Index item = begin; const std::optional<std::string>& bytes : describer_.cache.GetEach(keys)) {
+      for (Index item = begin; const std::optional<std::string>& bytes : extractor_.cache.GetEach(keys)) {
         done[item] = !HasRows(item) || (bytes && Restore(item, *bytes)) ? 1 : 0;
         ++item;
       }
@@ -147,7 +148,7 @@ class Pass {
   bool Restore(Index item, const std::string& bytes) {
     const auto video = videos_.find(item);
     if (video != videos_.end())
-      video->second = Matrix(std::ssize(bytes) / 4 / (recipe_.size() + 1), recipe_.size() + 1);
+      video->second = Matrix(std::ssize(bytes) / 4 / (pipeline_.size() + 1), pipeline_.size() + 1);
     const MutableView rows = video != videos_.end() ? video->second.view() : StillRows(item);
     if (bytes.size() != BytesOf(rows).size()) return false;
     std::memcpy(rows.data(), bytes.data(), bytes.size());
@@ -167,7 +168,7 @@ class Pass {
     if (videos_.contains(item)) {
       VideoReader(*images_.file(item), 1, kKeptPicture).Next();
     } else {
-      images_.Decode(item, {.least_side = kKeptPicture});
+      images_.Decode(item, {.min_side = kKeptPicture});
     }
   }
 
@@ -176,30 +177,30 @@ class Pass {
     MutableView rows = StillRows(item);
     if (const auto video = videos_.find(item); video != videos_.end()) {
       const auto keep = [&](float seconds, const Image& frame) {
-        KeepPicture(describer_, item, {.seconds = seconds}, frame);
+        KeepPicture(extractor_, item, {.seconds = seconds}, frame);
       };
       rows = video->second =
-          DescribeVideo(*images_.file(item), recipe_, describer_.pieces.frame_rate, keep, progress);
+          DescribeVideo(*images_.file(item), pipeline_, extractor_.layout.frame_rate, keep, progress);
     } else {
       Index row = 0;
-      describer_.ForEachPicture(item, recipe_.least_side(), progress,
+      extractor_.ForEachPicture(item, pipeline_.min_side(), progress,
                                 [&](const Image& picture, const Where& where) {
-                                  recipe_.Describe(picture, rows.row(row++));
-                                  if (!recipe_.slow() && IsTiny(picture, where)) key.clear();
+                                  pipeline_.Describe(picture, rows.row(row++));
+                                  if (!pipeline_.slow() && IsTiny(picture, where)) key.clear();
                                 });
     }
-    if (!key.empty()) describer_.cache.Put(key, std::string(BytesOf(rows)));
+    if (!key.empty()) extractor_.cache.Put(key, std::string(BytesOf(rows)));
   }
 
   // Closes the gaps that failures left, in place unless there are videos.
   Descriptions Collect() {
-    const Index width = recipe_.size();
+    const Index width = pipeline_.size();
     Index total = stills_.rows();
     for (const auto& [item, rows] : videos_) total += rows.rows();
     const MatrixView stills = stills_;
     Descriptions out{.values = videos_.empty() ? std::move(stills_) : Matrix::Uninitialised(total, width),
                      .failures = std::move(failures_)};
-    const bool pieces = !videos_.empty() || !describer_.pieces.regions.empty();
+    const bool layout = !videos_.empty() || !extractor_.layout.regions.empty();
     for (Index item = 0; item < images_.size(); ++item) {
       if (out.failures.contains(item)) continue;
       const bool video = videos_.contains(item);
@@ -209,7 +210,7 @@ class Pass {
         float* const to = out.values.row(std::ssize(out.item_of_row)).data();
         if (to != rows.row(i).data()) std::copy_n(rows.row(i).data(), width, to);
         out.item_of_row.push_back(item);
-        if (pieces) out.where.emplace_back();
+        if (layout) out.where.emplace_back();
         if (video) out.where.back().seconds = rows(i, width);
         if (!Regions(item).empty()) out.where.back().box = Regions(item)[i].pixels;
       }
@@ -218,9 +219,9 @@ class Pass {
     return out;
   }
 
-  const Describer& describer_;
+  const CollectionExtractor& extractor_;
   const ImageSet& images_;
-  const Recipe& recipe_;
+  const FeaturePipeline& pipeline_;
   std::string fingerprint_;
   std::vector<Index> starts_ = {0};  // Of each item's rows among the stills.
   Matrix stills_;
@@ -231,38 +232,38 @@ class Pass {
 
 }  // namespace
 
-Descriptions Describer::DescribeAll(Progress& progress) const { return Pass(*this).Run(progress); }
+Descriptions CollectionExtractor::DescribeAll(Progress& progress) const { return Pass(*this).Run(progress); }
 
-void Describer::ForEachPicture(Index item, int least_side, const Progress& progress,
-                               const std::function<void(const Image&, const Where&)>& visit) const {
+void CollectionExtractor::ForEachPicture(Index item, int min_side, const Progress& progress,
+                                         const std::function<void(const Image&, const Where&)>& visit) const {
   const auto show = [&](const Image& picture, const Where& where) {
     progress.ThrowIfCancelled();
     visit(picture, where);
     KeepPicture(*this, item, where, picture);
   };
-  const std::span regions = RegionsOf(pieces, item);
+  const std::span regions = RegionsOf(layout, item);
   if (regions.empty() && images.is_video(item)) {
-    ForEachFrame(*images.file(item), least_side, pieces.frame_rate, progress,
+    ForEachFrame(*images.file(item), min_side, layout.frame_rate, progress,
                  [&](const Image& frame, std::optional<float> start) {
                    if (start) show(frame, {.seconds = *start});
                  });
     return;
   }
-  const Image image = DecodeFor(*this, item, regions, least_side);
+  const Image image = DecodeFor(*this, item, regions, min_side);
   if (regions.empty()) show(image, {});
-  for (const Region& region : regions) show(Crop(image, region.shares), {.box = region.pixels});
+  for (const Region& region : regions) show(Crop(image, region.relative), {.box = region.pixels});
 }
 
-std::string Describer::Key(Index item, std::string what) const {
+std::string CollectionExtractor::Key(Index item, std::string what) const {
   if (!cache.enabled()) return "";
   if (images.file(item) == nullptr) what += fmt::format(" row {}", item);
-  if (item >= std::ssize(pieces.regions) && images.is_video(item))
-    what += fmt::format(" frames {}", pieces.frame_rate.value_or(0));
-  for (const Region& region : RegionsOf(pieces, item)) what += Identify({.box = region.pixels});
+  if (item >= std::ssize(layout.regions) && images.is_video(item))
+    what += fmt::format(" frames {}", layout.frame_rate.value_or(0));
+  for (const Region& region : RegionsOf(layout, item)) what += Identify({.box = region.pixels});
   return Cache::Key(images.source(item), what);
 }
 
-Image Describer::Picture(Index item, const Where& where, int side) const {
+Image CollectionExtractor::Picture(Index item, const Where& where, int side) const {
   const std::string key = side <= kKeptPicture ? PictureKey(*this, item, where) : "";
   if (const std::optional<std::string> kept = cache.Get(key)) return Unpack(*kept);
   Image image;
@@ -271,9 +272,9 @@ Image Describer::Picture(Index item, const Where& where, int side) const {
   } else if (where.box) {
     const ImageShape shape = images.Header(item).shape;
     const Region region{*where.box,
-                        where.box->Scaled(1.0 / shape.width, 1.0 / shape.height).Within({0, 0, 1, 1})};
-    if (region.shares.area() == 0) throw InputError("the box lies outside the image");
-    image = Crop(DecodeFor(*this, item, {&region, 1}, side), region.shares);
+                        where.box->Scaled(1.0 / shape.width, 1.0 / shape.height).Intersection({0, 0, 1, 1})};
+    if (region.relative.area() == 0) throw InputError("the box lies outside the image");
+    image = Crop(DecodeFor(*this, item, {&region, 1}, side), region.relative);
   } else {
     image = DecodeFor(*this, item, {}, side);
   }

@@ -15,11 +15,11 @@ namespace fewsight {
 
 struct Region {
   Box pixels;
-  Box shares;  // Of the image's sides.
+  Box relative;  // Of the image's sides.
 };
 
 // What gets a row. By default each image, and each shot of a video.
-struct Pieces {
+struct RowLayout {
   // The crops of the first items. One that has none gets no row; later items are taken whole.
   std::vector<std::vector<Region>> regions;
   std::optional<double> frame_rate;  // Frames a second, in the place of shots.
@@ -33,20 +33,20 @@ struct Descriptions {
 };
 
 // It refers to what it is given.
-struct Describer {
+struct CollectionExtractor {
   const ImageSet& images;
-  const Recipe& recipe;
-  const Pieces& pieces;
+  const FeaturePipeline& pipeline;
+  const RowLayout& layout;
   Cache& cache;
 
-  // The recipe is prepared only if something is not in the cache.
+  // The pipeline is prepared only if something is not in the cache.
   Descriptions DescribeAll(Progress& progress) const;
 
   // Whether the item is to be cropped, and has no crop.
-  bool IsEmpty(Index item) const { return item < std::ssize(pieces.regions) && pieces.regions[item].empty(); }
+  bool IsEmpty(Index item) const { return item < std::ssize(layout.regions) && layout.regions[item].empty(); }
 
   // Visits what each of an item's rows shows; of a shot, its first frame. Keeps a small copy for reports.
-  void ForEachPicture(Index item, int least_side, const Progress& progress,
+  void ForEachPicture(Index item, int min_side, const Progress& progress,
                       const std::function<void(const Image&, const Where&)>& visit) const;
 
   // For the cache: stands for `what` was computed from the pieces of an item. Empty without a cache.

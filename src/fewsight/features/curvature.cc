@@ -54,13 +54,13 @@ void MeasureChain(std::span<const cv::Point> chain, std::vector<Bend>& out) {
   std::vector<float> distances(n);
   std::vector<float> scales(n);
   for (Index first = 0; first < (closed ? n : n - chord); ++first) {
-    const Complex across = points[wrap(first + chord)] - points[first];
-    const float inverse = 1 / std::sqrt(std::max(square(across), 1e-12F));
+    const Complex span = points[wrap(first + chord)] - points[first];
+    const float inverse = 1 / std::sqrt(std::max(square(span), 1e-12F));
     for (Index step = 1; step < chord; ++step) {
       const Index i = wrap(first + step);
       const Complex from = points[i] - points[first];
-      distances[i] += (from.real() * across.imag() - from.imag() * across.real()) * inverse;
-      scales[i] += std::sqrt(square(from) * square(across - from)) / 2;
+      distances[i] += (from.real() * span.imag() - from.imag() * span.real()) * inverse;
+      scales[i] += std::sqrt(square(from) * square(span - from)) / 2;
     }
   }
   for (Index i = 0; i < n; ++i) {
@@ -100,15 +100,15 @@ std::vector<Bend> MeasureBends(BasicView<const std::uint8_t> grey) {
   const cv::Mat source(int(grey.rows()), int(grey.cols()), CV_8U, const_cast<std::uint8_t*>(grey.data()),
                        grey.stride());
   cv::Mat smooth;
-  cv::Mat across;
-  cv::Mat down;
+  cv::Mat dx;
+  cv::Mat dy;
   cv::GaussianBlur(source, smooth, {5, 5}, 1);
-  cv::spatialGradient(smooth, across, down);
+  cv::spatialGradient(smooth, dx, dy);
   cv::Mat sizes;
-  cv::magnitude(cv::Mat_<float>(across), cv::Mat_<float>(down), sizes);
+  cv::magnitude(cv::Mat_<float>(dx), cv::Mat_<float>(dy), sizes);
   const double high = std::max(1.5 * cv::mean(sizes)[0], 8.0);
   cv::Mat free;
-  cv::Canny(across, down, free, 0.4 * high, high, /*L2gradient=*/true);
+  cv::Canny(dx, dy, free, 0.4 * high, high, /*L2gradient=*/true);
   cv::copyMakeBorder(free, free, 1, 1, 1, 1, cv::BORDER_CONSTANT);
 
   std::vector<Bend> bends;
@@ -129,13 +129,12 @@ std::vector<Bend> MeasureBends(BasicView<const std::uint8_t> grey) {
 }
 
 Matrix CurvatureCells(BasicView<const std::uint8_t> grey) {
-  const Index across = grey.cols() / kCurvatureCell;
-  const Index down = grey.rows() / kCurvatureCell;
-  Matrix cells(across * down, kCurvatureBins);
+  const Index cols = grey.cols() / kCurvatureCell;
+  const Index rows = grey.rows() / kCurvatureCell;
+  Matrix cells(cols * rows, kCurvatureBins);
   if (cells.empty()) return cells;
-  for (const Bend& bend :
-       MeasureBends(grey.Rows(0, down * kCurvatureCell).Cols(0, across * kCurvatureCell))) {
-    const std::span cell = cells.row(bend.y / kCurvatureCell * across + bend.x / kCurvatureCell);
+  for (const Bend& bend : MeasureBends(grey.Rows(0, rows * kCurvatureCell).Cols(0, cols * kCurvatureCell))) {
+    const std::span cell = cells.row(bend.y / kCurvatureCell * cols + bend.x / kCurvatureCell);
     constexpr Index kDirections = kCurvatureBins - kBendBins;
     cell[static_cast<Index>(std::min<float>(kBendBins * std::sqrt(bend.curvature / kSharpest),
                                             kBendBins - 1))] += bend.strength / kCurvatureCell;

@@ -7,7 +7,7 @@
 namespace fewsight {
 
 // Twice, because small shapes show the decoder's rough shrinking.
-int FixedSizeExtractor::least_side() const { return 2 * std::max(input_.width, input_.height); }
+int FixedSizeExtractor::min_side() const { return 2 * std::max(input_.width, input_.height); }
 
 void FixedSizeExtractor::Describe(const Image& image, std::span<float> out) const {
   if (image.shape == input_) {

@@ -27,7 +27,7 @@ class Extractor {
   virtual ~Extractor() = default;
 
   virtual Index size() const = 0;
-  virtual int least_side() const = 0;          // A picture need not be decoded larger than this.
+  virtual int min_side() const = 0;            // A picture need not be decoded larger than this.
   virtual bool slow() const { return false; }  // Next to decoding a small file.
 
   // Gets ready whatever is costly, such as a network. It comes before Describe, which is safe on any thread.
@@ -51,7 +51,7 @@ class FixedSizeExtractor : public Extractor {
   explicit FixedSizeExtractor(ImageShape input) : input_(input) {}
 
   ImageShape input() const { return input_; }
-  int least_side() const override;
+  int min_side() const override;
   void Describe(const Image& image, std::span<float> out) const final;
 
  protected:

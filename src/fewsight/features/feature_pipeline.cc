@@ -65,25 +65,25 @@ void RequireParts(int parts) {
 
 }  // namespace
 
-Index Recipe::size() const {
+Index FeaturePipeline::size() const {
   Index total = 0;
   for (const auto& extractor : extractors) total += parts * extractor->size();
   return total;
 }
 
-int Recipe::least_side() const {
+int FeaturePipeline::min_side() const {
   int side = 0;
-  for (const auto& extractor : extractors) side = std::max(side, extractor->least_side());
+  for (const auto& extractor : extractors) side = std::max(side, extractor->min_side());
   return static_cast<int>(side / kImageParts[parts - 1].box.width);
 }
 
-bool Recipe::slow() const { return std::ranges::any_of(extractors, &Extractor::slow); }
+bool FeaturePipeline::slow() const { return std::ranges::any_of(extractors, &Extractor::slow); }
 
-void Recipe::Prepare(Progress& progress) const {
+void FeaturePipeline::Prepare(Progress& progress) const {
   for (const auto& extractor : extractors) extractor->Prepare(progress);
 }
 
-void Recipe::Describe(const Image& image, std::span<float> out) const {
+void FeaturePipeline::Describe(const Image& image, std::span<float> out) const {
   for (int part = 0; part < parts; ++part) {
     const Image cut = part == 0 ? Image() : Crop(image, kImageParts[part].box);
     for (const auto& extractor : extractors) {
@@ -95,11 +95,11 @@ void Recipe::Describe(const Image& image, std::span<float> out) const {
   }
 }
 
-std::shared_ptr<Extractor> Recipe::Patches() const {
+std::shared_ptr<Extractor> FeaturePipeline::Patches() const {
   return extractors.size() == 1 && parts == 1 ? extractors[0]->WithPatches() : nullptr;
 }
 
-std::vector<std::optional<Place>> Recipe::Places() const {
+std::vector<std::optional<Place>> FeaturePipeline::Places() const {
   std::vector<std::optional<Place>> places;
   for (int part = 0; part < parts; ++part) {
     const Box& box = kImageParts[part].box;
@@ -116,7 +116,7 @@ std::vector<std::optional<Place>> Recipe::Places() const {
   return places;
 }
 
-std::vector<std::string> Recipe::Names(Progress& progress) const {
+std::vector<std::string> FeaturePipeline::Names(Progress& progress) const {
   std::vector<std::string> of_part;
   for (const auto& extractor : extractors) {
     std::vector<std::string> own = extractor->Names(progress);
@@ -140,9 +140,9 @@ std::vector<std::string> Recipe::Names(Progress& progress) const {
   return names;
 }
 
-std::string Recipe::Fingerprint() const {
+std::string FeaturePipeline::Fingerprint() const {
   ModelArrays arrays;
-  nlohmann::json saved = SaveRecipe(*this, arrays);
+  nlohmann::json saved = SavePipeline(*this, arrays);
   saved.erase("name");
   std::string text = saved.dump();
   if (slow()) text += fmt::format("bf16 {} int8 {}", FastPrecisions().bf16, FastPrecisions().int8);
@@ -150,75 +150,76 @@ std::string Recipe::Fingerprint() const {
   return Sha256(text);
 }
 
-Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options,
-                    const std::function<std::unique_ptr<Extractor>()>& words, const ModelOpener& models,
-                    Progress& progress) {
+FeaturePipeline ChoosePipeline(const ImageStats& stats, const FeatureOptions& options,
+                               const std::function<std::unique_ptr<Extractor>()>& words,
+                               const ModelOpener& models, Progress& progress) {
   RequireParts(options.parts);
-  const ImageShape median = survey.median;
+  const ImageShape median = stats.median;
   const ImageShape shape = IsSmall(median) ? median : ImageShape{kLargestSide, kLargestSide, median.channels};
   std::vector<std::string> names = options.names;
   if (names.empty()) names = {IsSmall(median) && median.channels == 1 ? "builtin" : "dinov2-small"};
 
-  Recipe recipe{.parts = options.parts, .deep_range = survey.deep_range};
+  FeaturePipeline pipeline{.parts = options.parts, .deep_range = stats.deep_range};
   for (const std::string& typed : names) {
     const std::string name(Trim(typed));
     const bool builtin = Lower(name) == "builtin";
     if (auto chosen = Lower(name) == "words"
                           ? words()
                           : Choose(builtin ? "gradients" : name, shape, options.network, models, progress))
-      recipe.extractors.push_back(std::move(chosen));
-    if (builtin && shape.channels == 3) recipe.extractors.push_back(MakePatches(shape));
-    recipe.name += std::string(recipe.name.empty() ? "" : ",") +
-                   EscapeBytes((Path(name) / "").parent_path().filename().string());
+      pipeline.extractors.push_back(std::move(chosen));
+    if (builtin && shape.channels == 3) pipeline.extractors.push_back(MakePatches(shape));
+    pipeline.name += std::string(pipeline.name.empty() ? "" : ",") +
+                     EscapeBytes((Path(name) / "").parent_path().filename().string());
   }
   const NetworkOptions& network = options.network;
-  if (!recipe.slow() && (network.input_size || !network.mean.empty() || !network.deviation.empty())) {
+  if (!pipeline.slow() && (network.input_size || !network.mean.empty() || !network.deviation.empty())) {
     throw InputError(
         "--input-size, --mean and --std are for networks, and the features are {}. Leave them out.",
-        recipe.name);
+        pipeline.name);
   }
-  return recipe;
+  return pipeline;
 }
 
-nlohmann::json SaveRecipe(const Recipe& recipe, ModelArrays& arrays) {
+nlohmann::json SavePipeline(const FeaturePipeline& pipeline, ModelArrays& arrays) {
   nlohmann::json saved = {
-      {"name", recipe.name}, {"parts", recipe.parts}, {"extractors", nlohmann::json::array()}};
-  if (recipe.deep_range) saved["deep_range"] = {recipe.deep_range->black, recipe.deep_range->white};
-  for (std::size_t i = 0; i < recipe.extractors.size(); ++i)
-    saved["extractors"].push_back(recipe.extractors[i]->Save(Prefix(i), arrays));
+      {"name", pipeline.name}, {"parts", pipeline.parts}, {"extractors", nlohmann::json::array()}};
+  if (pipeline.deep_range) saved["deep_range"] = {pipeline.deep_range->black, pipeline.deep_range->white};
+  for (std::size_t i = 0; i < pipeline.extractors.size(); ++i)
+    saved["extractors"].push_back(pipeline.extractors[i]->Save(Prefix(i), arrays));
   return saved;
 }
 
-Recipe LoadRecipe(const nlohmann::json& saved, const ModelArrays& arrays, const ModelOpener& models) {
-  Recipe recipe{.name = saved.at("name"), .parts = LoadCount(saved.at("parts"))};
-  RequireParts(recipe.parts);
+FeaturePipeline LoadPipeline(const nlohmann::json& saved, const ModelArrays& arrays,
+                             const ModelOpener& models) {
+  FeaturePipeline pipeline{.name = saved.at("name"), .parts = LoadCount(saved.at("parts"))};
+  RequireParts(pipeline.parts);
   if (saved.contains("deep_range")) {
-    recipe.deep_range = {saved["deep_range"].at(0), saved["deep_range"].at(1)};
-    if (recipe.deep_range->white <= recipe.deep_range->black)
+    pipeline.deep_range = {saved["deep_range"].at(0), saved["deep_range"].at(1)};
+    if (pipeline.deep_range->white <= pipeline.deep_range->black)
       throw InputError("its range of pixel values is empty");
   }
   for (const nlohmann::json& entry : saved.at("extractors")) {
     if (entry.at("kind") == "classifier") {
-      recipe.extractors.push_back(models.load(entry, arrays.Below(Prefix(recipe.extractors.size()))));
+      pipeline.extractors.push_back(models.load(entry, arrays.Below(Prefix(pipeline.extractors.size()))));
     } else if (entry["kind"] == "words") {
-      recipe.extractors.push_back(
-          MakeWordHistograms(LoadLexicon(entry.at("words"), Prefix(recipe.extractors.size()), arrays)));
+      pipeline.extractors.push_back(MakeWordHistograms(
+          LoadVocabularies(entry.at("words"), Prefix(pipeline.extractors.size()), arrays)));
     } else if (entry["kind"] == "faces") {
-      recipe.extractors.push_back(entry.contains("network") ? MakeAlignedFaces(LoadNetwork(entry["network"]))
-                                                            : MakeFaceFeatures());
+      pipeline.extractors.push_back(
+          entry.contains("network") ? MakeAlignedFaces(LoadNetwork(entry["network"])) : MakeFaceFeatures());
     } else if (entry.contains("sha256")) {
-      recipe.extractors.push_back(LoadNetwork(entry));
+      pipeline.extractors.push_back(LoadNetwork(entry));
     } else {
       const ImageShape shape{LoadCount(entry.at("width")), LoadCount(entry.at("height")),
                              LoadCount(entry.at("channels"))};
       const bool valid = std::min(shape.width, shape.height) >= 1 && IsSmall(shape) &&
                          (shape.channels == 1 || shape.channels == 3);
-      recipe.extractors.push_back(valid ? MakeOwn(entry["kind"], shape) : nullptr);
-      if (!recipe.extractors.back())
+      pipeline.extractors.push_back(valid ? MakeOwn(entry["kind"], shape) : nullptr);
+      if (!pipeline.extractors.back())
         throw InputError("its features {} are unknown or not valid", Quote(entry["kind"].dump()));
     }
   }
-  return recipe;
+  return pipeline;
 }
 
 }  // namespace fewsight

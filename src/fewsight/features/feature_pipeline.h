@@ -1,4 +1,4 @@
-// The whole way from an image to its row of numbers. A model keeps its recipe.
+// The whole way from an image to its row of numbers. A model keeps its pipeline.
 #pragma once
 
 #include <functional>
@@ -14,7 +14,7 @@
 
 namespace fewsight {
 
-struct Recipe;
+struct FeaturePipeline;
 
 struct FeatureOptions {
   // "dinov2-small", "builtin", "words", "pixels", "hog", what ChooseNetwork takes, or a model's path. Several
@@ -22,7 +22,7 @@ struct FeatureOptions {
   std::vector<std::string> names;
   int parts = 1;  // 1, 6 or 11.
   NetworkOptions network;
-  std::shared_ptr<const Recipe> ready;  // An earlier choice, in the place of all these.
+  std::shared_ptr<const FeaturePipeline> ready;  // An earlier choice, in the place of all these.
 };
 
 struct ImagePart {
@@ -47,7 +47,7 @@ inline constexpr ImagePart kImageParts[] = {
 
 // A row holds, part by part, the numbers of each extractor. Of several extractors, each is scaled to
 // length 1.
-struct Recipe {
+struct FeaturePipeline {
   std::string name;  // As the user would write it, without folders.
   std::vector<std::shared_ptr<Extractor>> extractors;
   int parts = 1;
@@ -55,7 +55,7 @@ struct Recipe {
 
   // As for an Extractor.
   Index size() const;
-  int least_side() const;
+  int min_side() const;
   bool slow() const;
   void Prepare(Progress& progress) const;
   void Describe(const Image& image, std::span<float> out) const;
@@ -78,11 +78,12 @@ struct ModelOpener {
 };
 
 // `words` gives the extractor for that name, which is learnt from the collection. It may give null, for none.
-Recipe ChooseRecipe(const ImageSurvey& survey, const FeatureOptions& options,
-                    const std::function<std::unique_ptr<Extractor>()>& words, const ModelOpener& models,
-                    Progress& progress);
+FeaturePipeline ChoosePipeline(const ImageStats& stats, const FeatureOptions& options,
+                               const std::function<std::unique_ptr<Extractor>()>& words,
+                               const ModelOpener& models, Progress& progress);
 
-nlohmann::json SaveRecipe(const Recipe& recipe, ModelArrays& arrays);
-Recipe LoadRecipe(const nlohmann::json& saved, const ModelArrays& arrays, const ModelOpener& models);
+nlohmann::json SavePipeline(const FeaturePipeline& pipeline, ModelArrays& arrays);
+FeaturePipeline LoadPipeline(const nlohmann::json& saved, const ModelArrays& arrays,
+                             const ModelOpener& models);
 
 }  // namespace fewsight

@@ -49,7 +49,7 @@ Seen Look(const ImageSet& images, Index i, bool for_colour) {
   const bool large = header.shape.area() > 1'000'000;
   if (for_colour && large) seen.coloured = header.shape.channels == 3 ? 1 : 0;
   if (!header.deep && (!for_colour || large)) return seen;
-  const Image image = images.Decode(i, {.least_side = 64, .deep_range = DeepRange{0, 1}});
+  const Image image = images.Decode(i, {.min_side = 64, .deep_range = DeepRange{0, 1}});
   seen.coloured = IsColoured(image) ? 1 : 0;
   if (header.deep) {
     seen.lowest = std::ranges::min(image.pixels);
@@ -60,7 +60,7 @@ Seen Look(const ImageSet& images, Index i, bool for_colour) {
 
 }  // namespace
 
-ImageSurvey SurveyImages(const ImageSet& images, Cache& cache, Progress& progress) {
+ImageStats MeasureImages(const ImageSet& images, Cache& cache, Progress& progress) {
   constexpr Index kHeaders = 256;
   constexpr Index kForColour = 32;
   const std::vector<Index> sample = Random(0).Sample(images.size(), kHeaders);
@@ -87,11 +87,11 @@ ImageSurvey SurveyImages(const ImageSet& images, Cache& cache, Progress& progres
   };
   const bool coloured =
       10 * std::ranges::count(seen, 1, &Seen::coloured) > std::ranges::count(seen, 0, &Seen::coloured);
-  ImageSurvey survey{.median = {median(&ImageShape::width), median(&ImageShape::height), coloured ? 3 : 1}};
+  ImageStats stats{.median = {median(&ImageShape::width), median(&ImageShape::height), coloured ? 3 : 1}};
   const float lowest = std::ranges::min(seen, {}, &Seen::lowest).lowest;
   const float highest = std::ranges::max(seen, {}, &Seen::highest).highest;
-  if (lowest <= highest) survey.deep_range = ChooseRange(lowest, highest);
-  return survey;
+  if (lowest <= highest) stats.deep_range = ChooseRange(lowest, highest);
+  return stats;
 }
 
 }  // namespace fewsight

@@ -9,11 +9,11 @@
 
 namespace fewsight {
 
-struct ImageSurvey {
+struct ImageStats {
   ImageShape median;  // Has 3 channels if the collection is in colour, whatever its files store.
   std::optional<DeepRange> deep_range;
 };
 
-ImageSurvey SurveyImages(const ImageSet& images, Cache& cache, Progress& progress);
+ImageStats MeasureImages(const ImageSet& images, Cache& cache, Progress& progress);
 
 }  // namespace fewsight

@@ -61,43 +61,40 @@ void BlurKernel(MatrixView plane, std::span<const float> weights, MutableView ou
   }
 }
 
-void GradientsKernel(MatrixView plane, float* across, float* down, float* length) {
+void GradientsKernel(MatrixView plane, float* dx, float* dy, float* length) {
   const Index width = plane.cols();
   for (Index y = 0; y < plane.rows(); ++y) {
     const float* const row = plane.row(y).data();
     const float* const above = plane.row(std::max<Index>(y - 1, 0)).data();
     const float* const below = plane.row(std::min(y + 1, plane.rows() - 1)).data();
     for (Index x = 0; x < width; x += kLanes) {
-      StoreUpTo(hn::Sub(LoadUpTo(below + x, width - x), LoadUpTo(above + x, width - x)), down + y * width + x,
+      StoreUpTo(hn::Sub(LoadUpTo(below + x, width - x), LoadUpTo(above + x, width - x)), dy + y * width + x,
                 width - x);
     }
     for (Index x = 1, left = width - 2; left > 0; x += kLanes, left -= kLanes) {
-      StoreUpTo(hn::Sub(LoadUpTo(row + x + 1, left), LoadUpTo(row + x - 1, left)), across + y * width + x,
-                left);
+      StoreUpTo(hn::Sub(LoadUpTo(row + x + 1, left), LoadUpTo(row + x - 1, left)), dx + y * width + x, left);
     }
-    across[y * width] = row[std::min<Index>(1, width - 1)] - row[0];
-    across[y * width + width - 1] = row[width - 1] - row[std::max<Index>(width - 2, 0)];
+    dx[y * width] = row[std::min<Index>(1, width - 1)] - row[0];
+    dx[y * width + width - 1] = row[width - 1] - row[std::max<Index>(width - 2, 0)];
   }
   for (Index i = 0, left = width * plane.rows(); left > 0; i += kLanes, left -= kLanes) {
-    const Floats x = LoadUpTo(across + i, left);
-    const Floats y = LoadUpTo(down + i, left);
+    const Floats x = LoadUpTo(dx + i, left);
+    const Floats y = LoadUpTo(dy + i, left);
     StoreUpTo(hn::Sqrt(hn::MulAdd(x, x, hn::Mul(y, y))), length + i, left);
   }
 }
 
-void ToUnsignedAnglesKernel(float* across, const float* down, Index count) {
+void ToUnsignedAnglesKernel(float* dx, const float* dy, Index count) {
   for (Index i = 0; i < count; i += kLanes) {
-    const Floats y = LoadUpTo(down + i, count - i);
+    const Floats y = LoadUpTo(dy + i, count - i);
     const Floats cotangent =
-        hn::Div(LoadUpTo(across + i, count - i), hn::CopySign(hn::Max(hn::Abs(y), Splat(1e-12F)), y));
-    StoreUpTo(hn::Sub(Splat(std::numbers::pi_v<float> / 2), hn::Atan(kFloats, cotangent)), across + i,
-              count - i);
+        hn::Div(LoadUpTo(dx + i, count - i), hn::CopySign(hn::Max(hn::Abs(y), Splat(1e-12F)), y));
+    StoreUpTo(hn::Sub(Splat(std::numbers::pi_v<float> / 2), hn::Atan(kFloats, cotangent)), dx + i, count - i);
   }
 }
 
 // A direction answers by the gradient's component along it, less what it would be one direction further on.
-void DirectionMapsKernel(const float* across, const float* down, const float* length, Index pixels,
-                         float* out) {
+void DirectionMapsKernel(const float* dx, const float* dy, const float* length, Index pixels, float* out) {
   constexpr double kStep = 2 * std::numbers::pi / kDirections;
   static const auto kTable = [] {
     std::array<std::array<float, kDirectionsStride>, 2> table{};
@@ -112,8 +109,8 @@ void DirectionMapsKernel(const float* across, const float* down, const float* le
     const Floats cosines = Load(&kTable[0][d]);
     const Floats sines = Load(&kTable[1][d]);
     for (Index i = 0; i < pixels; ++i) {
-      const Floats along = hn::MulAdd(Splat(across[i]), cosines,
-                                      hn::MulAdd(Splat(down[i]), sines, hn::Mul(Splat(length[i]), next)));
+      const Floats along =
+          hn::MulAdd(Splat(dx[i]), cosines, hn::MulAdd(Splat(dy[i]), sines, hn::Mul(Splat(length[i]), next)));
       Store(hn::Max(along, Splat(0)), out + i * kDirectionsStride + d);
     }
   }
@@ -173,18 +170,17 @@ void Blur(MatrixView plane, float sigma, MutableView out) {
   HWY_DYNAMIC_DISPATCH(BlurKernel)(plane, weights, out);
 }
 
-void Gradients(MatrixView plane, std::span<float> across, std::span<float> down, std::span<float> length) {
-  HWY_DYNAMIC_DISPATCH(GradientsKernel)(plane, across.data(), down.data(), length.data());
+void Gradients(MatrixView plane, std::span<float> dx, std::span<float> dy, std::span<float> length) {
+  HWY_DYNAMIC_DISPATCH(GradientsKernel)(plane, dx.data(), dy.data(), length.data());
 }
 
-void ToUnsignedAngles(std::span<float> across, std::span<const float> down) {
-  HWY_DYNAMIC_DISPATCH(ToUnsignedAnglesKernel)(across.data(), down.data(), std::ssize(across));
+void ToUnsignedAngles(std::span<float> dx, std::span<const float> dy) {
+  HWY_DYNAMIC_DISPATCH(ToUnsignedAnglesKernel)(dx.data(), dy.data(), std::ssize(dx));
 }
 
-void DirectionMaps(std::span<const float> across, std::span<const float> down, std::span<const float> length,
+void DirectionMaps(std::span<const float> dx, std::span<const float> dy, std::span<const float> length,
                    float* out) {
-  HWY_DYNAMIC_DISPATCH(DirectionMapsKernel)(across.data(), down.data(), length.data(), std::ssize(across),
-                                            out);
+  HWY_DYNAMIC_DISPATCH(DirectionMapsKernel)(dx.data(), dy.data(), length.data(), std::ssize(dx), out);
 }
 
 void RectifyBothSigns(MatrixView responses, float threshold, MutableView out) {

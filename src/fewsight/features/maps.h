@@ -11,17 +11,17 @@ namespace fewsight {
 void Blur(MatrixView plane, float sigma, MutableView out);
 
 // Central differences, with the border repeated. Each output has a value for each pixel.
-void Gradients(MatrixView plane, std::span<float> across, std::span<float> down, std::span<float> length);
+void Gradients(MatrixView plane, std::span<float> dx, std::span<float> dy, std::span<float> length);
 
-// Replaces `across` by the direction of each gradient, from 0 to pi.
-void ToUnsignedAngles(std::span<float> across, std::span<const float> down);
+// Replaces `dx` by the direction of each gradient, from 0 to pi.
+void ToUnsignedAngles(std::span<float> dx, std::span<const float> dy);
 
 inline constexpr Index kDirections = 12;
 inline constexpr Index kDirectionsStride = 16;
 
 // For each pixel, how much of its gradient points each of kDirections ways. `out` is pixels x
 // kDirectionsStride; the columns to spare are 0.
-void DirectionMaps(std::span<const float> across, std::span<const float> down, std::span<const float> length,
+void DirectionMaps(std::span<const float> dx, std::span<const float> dy, std::span<const float> length,
                    float* out);
 
 // Each row of `out` is max(r - threshold, 0) followed by max(-r - threshold, 0), for a row r of `responses`.

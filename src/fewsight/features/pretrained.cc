@@ -36,7 +36,7 @@ constexpr HubFile kResnetConfig = {"microsoft/resnet-50", kResnetRevision, "conf
                                    69'556};
 
 // All that a model keeps of a network.
-struct Choice {
+struct NetworkConfig {
   std::string kind;  // kDinov2, kResnet or "onnx".
   std::string output = "pooled";
   std::string sha256;
@@ -50,12 +50,12 @@ struct Choice {
   bool float32 = false;
 };
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Choice, kind, output, sha256, file, width, height, channels, size, mean,
-                                   deviation, float32)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(NetworkConfig, kind, output, sha256, file, width, height, channels, size,
+                                   mean, deviation, float32)
 
 // Where the user's own copies are, by hash: for this process, and as links in the cache folder for later
 // ones.
-class Whereabouts {
+class WeightsLocator {
  public:
   static std::string Remember(const Path& path) {
     std::string hash = Sha256OfFile(path);
@@ -85,7 +85,7 @@ class Whereabouts {
 };
 
 Path Obtain(const HubFile& file, Progress& progress) {
-  if (const std::optional<Path> local = Whereabouts::Find(file.sha256)) return *local;
+  if (const std::optional<Path> local = WeightsLocator::Find(file.sha256)) return *local;
   return FetchFromHub(file,
                       "Try again when online, give --features a folder that holds the publisher's files, or "
                       "use --features builtin, which needs no download.",
@@ -94,44 +94,44 @@ Path Obtain(const HubFile& file, Progress& progress) {
 
 class Pretrained : public FixedSizeExtractor {
  public:
-  Pretrained(Choice choice, std::shared_ptr<const Network> network)
-      : FixedSizeExtractor({choice.width, choice.height, choice.channels}),
-        choice_(std::move(choice)),
+  Pretrained(NetworkConfig config, std::shared_ptr<const Network> network)
+      : FixedSizeExtractor({config.width, config.height, config.channels}),
+        config_(std::move(config)),
         network_(std::move(network)) {}
 
-  static FewsightNetworkSpec Spec(const Choice& choice) {
-    return {.architecture = choice.kind == kDinov2   ? kFewsightDinov2
-                            : choice.kind == kResnet ? kFewsightResnet
+  static FewsightNetworkSpec Spec(const NetworkConfig& config) {
+    return {.architecture = config.kind == kDinov2   ? kFewsightDinov2
+                            : config.kind == kResnet ? kFewsightResnet
                                                      : kFewsightOnnx,
-            .output = choice.output == "patches"         ? kFewsightPatches
-                      : choice.output == "both"          ? kFewsightPooledAndPatches
-                      : choice.output == "probabilities" ? kFewsightProbabilities
+            .output = config.output == "patches"         ? kFewsightPatches
+                      : config.output == "both"          ? kFewsightPooledAndPatches
+                      : config.output == "probabilities" ? kFewsightProbabilities
                                                          : kFewsightPooled,
-            .side = choice.width,
-            .bf16 = !choice.float32 && FastPrecisions().bf16 ? 1 : 0,
-            .int8 = !choice.float32 && FastPrecisions().int8 ? 1 : 0};
+            .side = config.width,
+            .bf16 = !config.float32 && FastPrecisions().bf16 ? 1 : 0,
+            .int8 = !config.float32 && FastPrecisions().int8 ? 1 : 0};
   }
 
-  Index size() const override { return choice_.size; }
-  int least_side() const override { return std::max(choice_.width, choice_.height); }
+  Index size() const override { return config_.size; }
+  int min_side() const override { return std::max(config_.width, config_.height); }
   bool slow() const override { return true; }
   nlohmann::json Save(const std::string& /*prefix*/, ModelArrays& /*arrays*/) const override {
-    return choice_;
+    return config_;
   }
 
   std::shared_ptr<Extractor> WithPatches() const override {
-    if (choice_.kind != kDinov2 || choice_.output != "pooled") return nullptr;
+    if (config_.kind != kDinov2 || config_.output != "pooled") return nullptr;
     if (!with_patches_) {
-      Choice both = choice_;
+      NetworkConfig both = config_;
       both.output = "both";
-      both.size *= 1 + (choice_.width / kDinov2Patch) * (choice_.height / kDinov2Patch);
+      both.size *= 1 + (config_.width / kDinov2Patch) * (config_.height / kDinov2Patch);
       with_patches_ = std::make_shared<Pretrained>(std::move(both), nullptr);
     }
     return with_patches_;
   }
 
   std::vector<std::string> Names(Progress& progress) const override {
-    if (choice_.output != "probabilities") return {};
+    if (config_.output != "probabilities") return {};
     const auto labels =
         nlohmann::json::parse(InputFile(Obtain(kResnetConfig, progress)).All()).at("id2label");
     std::vector<std::string> names;
@@ -147,26 +147,26 @@ class Pretrained : public FixedSizeExtractor {
     if (network_) return;
     const Path weights = FindWeights(progress);
     progress.Begin("Preparing the network", 0);
-    network_ = std::make_shared<Network>(weights, Spec(choice_));
+    network_ = std::make_shared<Network>(weights, Spec(config_));
     if (network_->input() != input() || network_->size() != size())
       throw InputError("The model does not fit its network {}. Learn it again.", weights.string());
   }
 
  private:
   Path FindWeights(Progress& progress) const {
-    if (choice_.kind != "onnx")
-      return Obtain(choice_.kind == kDinov2 ? kDinov2Weights : kResnetWeights, progress);
-    if (const std::optional<Path> path = Whereabouts::Find(choice_.sha256)) return *path;
+    if (config_.kind != "onnx")
+      return Obtain(config_.kind == kDinov2 ? kDinov2Weights : kResnetWeights, progress);
+    if (const std::optional<Path> path = WeightsLocator::Find(config_.sha256)) return *path;
     throw InputError("The model needs the network {} (SHA-256 {}). Give its path with --features.",
-                     Quote(choice_.file), choice_.sha256);
+                     Quote(config_.file), config_.sha256);
   }
 
   void Compute(const Image& image, std::span<float> out) const override {
     Require(network_ != nullptr, "a network must be prepared before it describes");
     Image normal = image;
     for (int channel = 0; channel < input().channels; ++channel) {
-      const float mean = choice_.mean[channel];
-      const float gain = 1 / choice_.deviation[channel];
+      const float mean = config_.mean[channel];
+      const float gain = 1 / config_.deviation[channel];
       for (float& value : normal.plane(channel)) value = (std::clamp(value, 0.0F, 1.0F) - mean) * gain;
     }
     network_->Run(normal, out);
@@ -175,7 +175,7 @@ class Pretrained : public FixedSizeExtractor {
     }
   }
 
-  Choice choice_;
+  NetworkConfig config_;
   std::shared_ptr<const Network> network_;
   mutable std::shared_ptr<Extractor> with_patches_;  // Kept, so that it is prepared once.
 };
@@ -196,28 +196,28 @@ std::unique_ptr<Extractor> ChooseOnnx(const Path& path, const NetworkOptions& op
   if (found != nullptr)
     throw InputError("{}: is {}, not a network. Download the file itself.", path.string(), found);
 
-  Choice choice{.kind = "onnx",
-                .file = EscapeBytes(path.filename().string()),
-                .width = options.input_size.value_or(kUsualInput),
-                .float32 = true};
-  choice.mean = PerChannel(options.mean, choice.mean, "--mean");
-  choice.deviation = PerChannel(options.deviation, choice.deviation, "--std");
+  NetworkConfig config{.kind = "onnx",
+                       .file = EscapeBytes(path.filename().string()),
+                       .width = options.input_size.value_or(kUsualInput),
+                       .float32 = true};
+  config.mean = PerChannel(options.mean, config.mean, "--mean");
+  config.deviation = PerChannel(options.deviation, config.deviation, "--std");
   progress.Begin("Preparing the network", 0);
-  auto network = std::make_shared<const Network>(path, Pretrained::Spec(choice));
+  auto network = std::make_shared<const Network>(path, Pretrained::Spec(config));
   const auto [width, height, channels] = network->input();
-  if (options.input_size && (width != choice.width || height != choice.width)) {
+  if (options.input_size && (width != config.width || height != config.width)) {
     throw InputError("{}: takes only images of {} x {}. Leave out --input-size.", path.string(), width,
                      height);
   }
-  std::tie(choice.width, choice.height, choice.channels, choice.size) =
+  std::tie(config.width, config.height, config.channels, config.size) =
       std::tuple(width, height, channels, network->size());
-  choice.sha256 = Whereabouts::Remember(path);
-  return std::make_unique<Pretrained>(std::move(choice), std::move(network));
+  config.sha256 = WeightsLocator::Remember(path);
+  return std::make_unique<Pretrained>(std::move(config), std::move(network));
 }
 
 // Returns which network the folder holds.
 std::string_view RememberFolder(const Path& folder) {
-  const std::string hash = Whereabouts::Remember(folder / "model.safetensors");
+  const std::string hash = WeightsLocator::Remember(folder / "model.safetensors");
   if (hash == kDinov2Weights.sha256) return kDinov2;
   if (hash != kResnetWeights.sha256) {
     throw InputError(
@@ -225,7 +225,7 @@ std::string_view RememberFolder(const Path& folder) {
         "export another network to ONNX.",
         (folder / "model.safetensors").string());
   }
-  if (fs::exists(folder / kResnetConfig.name)) Whereabouts::Remember(folder / kResnetConfig.name);
+  if (fs::exists(folder / kResnetConfig.name)) WeightsLocator::Remember(folder / kResnetConfig.name);
   return kResnet;
 }
 
@@ -234,54 +234,54 @@ std::string_view RememberFolder(const Path& folder) {
 std::unique_ptr<Extractor> ChooseNetwork(const std::string& name, const NetworkOptions& options,
                                          Progress& progress) {
   if (Extension(name) == ".onnx") return ChooseOnnx(name, options, progress);
-  Choice choice{.float32 = options.float32};
+  NetworkConfig config{.float32 = options.float32};
   std::string base = name;
   if (name.ends_with(":patches") || name.ends_with(":probabilities")) {
-    choice.output = name.substr(name.rfind(':') + 1);
+    config.output = name.substr(name.rfind(':') + 1);
     base.erase(name.rfind(':'));
   }
-  choice.kind = Lower(base);
+  config.kind = Lower(base);
   if (!IsPublishedNetwork(base)) {
     if (!fs::is_directory(base)) return nullptr;
-    choice.kind = RememberFolder(base);
+    config.kind = RememberFolder(base);
   }
-  const bool dinov2 = choice.kind == kDinov2;
-  if (choice.output == (dinov2 ? "probabilities" : "patches"))
-    throw InputError("--features: {} gives no {}.", choice.kind, choice.output);
+  const bool dinov2 = config.kind == kDinov2;
+  if (config.output == (dinov2 ? "probabilities" : "patches"))
+    throw InputError("--features: {} gives no {}.", config.kind, config.output);
   if (!options.mean.empty() || !options.deviation.empty())
-    throw InputError("--mean and --std are for an ONNX file; {} has its own. Leave them out.", choice.kind);
+    throw InputError("--mean and --std are for an ONNX file; {} has its own. Leave them out.", config.kind);
 
-  choice.sha256 = (dinov2 ? kDinov2Weights : kResnetWeights).sha256;
-  choice.width = choice.height = options.input_size.value_or(kUsualInput);
-  if (dinov2 && choice.width % kDinov2Patch != 0) {
+  config.sha256 = (dinov2 ? kDinov2Weights : kResnetWeights).sha256;
+  config.width = config.height = options.input_size.value_or(kUsualInput);
+  if (dinov2 && config.width % kDinov2Patch != 0) {
     throw InputError("--input-size: {} needs a multiple of {}, such as {}.", kDinov2, kDinov2Patch,
-                     RoundUp(choice.width, kDinov2Patch));
+                     RoundUp(config.width, kDinov2Patch));
   }
-  const Index grid = choice.width / kDinov2Patch;
-  choice.size = dinov2                      ? 384 * (choice.output == "patches" ? grid * grid : 1)
-                : choice.output == "pooled" ? 2048
+  const Index grid = config.width / kDinov2Patch;
+  config.size = dinov2                      ? 384 * (config.output == "patches" ? grid * grid : 1)
+                : config.output == "pooled" ? 2048
                                             : 1000;
-  return std::make_unique<Pretrained>(std::move(choice), nullptr);
+  return std::make_unique<Pretrained>(std::move(config), nullptr);
 }
 
 bool IsPublishedNetwork(const std::string& name) { return Lower(name) == kDinov2 || Lower(name) == kResnet; }
 
 std::unique_ptr<Extractor> LoadNetwork(const nlohmann::json& saved) {
   for (const char* const name : {"width", "height", "size"}) LoadCount(saved.at(name));
-  auto choice = saved.get<Choice>();
-  if (choice.mean.size() != 3 || choice.deviation.size() != 3 || choice.size < 1 ||
-      std::min(choice.width, choice.height) < 1 || std::max(choice.width, choice.height) > kLargestInput ||
-      (choice.kind != kDinov2 && choice.kind != kResnet && choice.kind != "onnx")) {
-    throw InputError("its features {} are unknown or not valid", Quote(choice.kind));
+  auto config = saved.get<NetworkConfig>();
+  if (config.mean.size() != 3 || config.deviation.size() != 3 || config.size < 1 ||
+      std::min(config.width, config.height) < 1 || std::max(config.width, config.height) > kLargestInput ||
+      (config.kind != kDinov2 && config.kind != kResnet && config.kind != "onnx")) {
+    throw InputError("its features {} are unknown or not valid", Quote(config.kind));
   }
-  return std::make_unique<Pretrained>(std::move(choice), nullptr);
+  return std::make_unique<Pretrained>(std::move(config), nullptr);
 }
 
 void RememberNetwork(const Path& path) {
   if (fs::is_directory(path)) {
     RememberFolder(path);
   } else {
-    Whereabouts::Remember(path);
+    WeightsLocator::Remember(path);
   }
 }
 

@@ -19,8 +19,8 @@ PlacedBoxes PlaceEach(const ImageSet& images, Index count, const char* stage, co
     reasons[item] = ReasonForFailure([&] {
       if (images.is_video(item)) throw InputError("a video has no regions; save its frames as photos");
       const ImageShape shape = images.Header(item).shape;
-      for (const Box& shares : find(item)) {
-        const Box exact = shares.Scaled(shape.width, shape.height);
+      for (const Box& relative : find(item)) {
+        const Box exact = relative.Scaled(shape.width, shape.height);
         Box pixels{std::round(exact.x), std::round(exact.y)};
         pixels.width = std::round(exact.x + exact.width) - pixels.x;
         pixels.height = std::round(exact.y + exact.height) - pixels.y;
@@ -49,7 +49,7 @@ PlacedBoxes FindFaceRegions(const ImageSet& images, Index count, Cache& cache, P
       std::copy_n(bytes->data(), kept.size() * sizeof(Box), reinterpret_cast<char*>(kept.data()));
       return kept;
     }
-    const std::vector<Box> faces = FindFaces(images.Decode(item, {kFacesLeastSide}));
+    const std::vector<Box> faces = FindFaces(images.Decode(item, {kFacesMinSide}));
     cache.Put(key, {reinterpret_cast<const char*>(faces.data()), faces.size() * sizeof(Box)});
     return faces;
   };
@@ -59,9 +59,9 @@ PlacedBoxes FindFaceRegions(const ImageSet& images, Index count, Cache& cache, P
 PlacedBoxes CutIntoTiles(const ImageSet& images, Index count, Progress& progress) {
   constexpr int kSide = 3;
   std::vector<Box> tiles;
-  for (int down = 0; down < kSide; ++down) {
-    for (int across = 0; across < kSide; ++across)
-      tiles.push_back(Box{double(across), double(down), 1, 1}.Scaled(1.0 / kSide, 1.0 / kSide));
+  for (int row = 0; row < kSide; ++row) {
+    for (int col = 0; col < kSide; ++col)
+      tiles.push_back(Box{double(col), double(row), 1, 1}.Scaled(1.0 / kSide, 1.0 / kSide));
   }
   return PlaceEach(images, count, "Cutting tiles", [&](Index) { return tiles; }, progress);
 }

@@ -16,8 +16,8 @@ constexpr Index kLooksPerSecond = 4;
 }  // namespace
 
 bool CutFinder::StartsShot(const Image& frame) {
-  constexpr float kLeastChange = 0.35F;  // Of the pictures' own contrast.
-  constexpr float kLeastJump = 2.2F;
+  constexpr float kMinChange = 0.35F;  // Of the pictures' own contrast.
+  constexpr float kMinJump = 2.2F;
   const Image before = std::exchange(previous_, Resample(frame, {12, 12, 3}));
   if (before.pixels.empty()) return true;
   const auto distance = [](const std::vector<float>& a, const std::vector<float>& b) {
@@ -31,16 +31,16 @@ bool CutFinder::StartsShot(const Image& frame) {
   };
   const float change = distance(before.pixels, previous_.pixels) /
                        (0.03F + contrast(before.pixels) + contrast(previous_.pixels));
-  const bool cut = change > kLeastChange && change > kLeastJump * usual_change_;
+  const bool cut = change > kMinChange && change > kMinJump * usual_change_;
   // A cut raises the bar a little, so that a camera which keeps swinging does not cut at every look.
   usual_change_ = std::lerp(usual_change_, change, cut ? 0.25F : 0.5F);
   return cut;
 }
 
-void ForEachFrame(const Path& path, int least_side, std::optional<double> frame_rate,
-                  const Progress& progress, const std::function<void(Image, std::optional<float>)>& visit) {
+void ForEachFrame(const Path& path, int min_side, std::optional<double> frame_rate, const Progress& progress,
+                  const std::function<void(Image, std::optional<float>)>& visit) {
   const double rate = frame_rate.value_or(kLooksPerSecond);
-  VideoReader reader(path, rate, least_side);
+  VideoReader reader(path, rate, min_side);
   CutFinder cuts;
   for (Index look = 0, start = 0; std::optional<Image> frame = reader.Next(); ++look) {
     progress.ThrowIfCancelled();
@@ -51,15 +51,15 @@ void ForEachFrame(const Path& path, int least_side, std::optional<double> frame_
   }
 }
 
-Matrix DescribeVideo(const Path& path, const Recipe& recipe, std::optional<double> frame_rate,
+Matrix DescribeVideo(const Path& path, const FeaturePipeline& pipeline, std::optional<double> frame_rate,
                      const std::function<void(float, const Image&)>& on_row, const Progress& progress) {
-  const Index width = recipe.size();
+  const Index width = pipeline.size();
   std::vector<Matrix> rows;
   std::vector<float> counts;
   std::vector<std::pair<Index, Image>> waiting;  // Frames, each with its row.
   const auto describe_waiting = [&] {
     Matrix values(std::ssize(waiting), width);
-    ParallelEach(values.rows(), [&](Index i) { recipe.Describe(waiting[i].second, values.row(i)); });
+    ParallelEach(values.rows(), [&](Index i) { pipeline.Describe(waiting[i].second, values.row(i)); });
     for (Index i = 0; i < values.rows(); ++i) {
       Axpy(1, values.row(i), rows[waiting[i].first].row(0).first(width));
       ++counts[waiting[i].first];
@@ -67,7 +67,7 @@ Matrix DescribeVideo(const Path& path, const Recipe& recipe, std::optional<doubl
     waiting.clear();
   };
 
-  ForEachFrame(path, recipe.least_side(), frame_rate, progress, [&](Image frame, std::optional<float> start) {
+  ForEachFrame(path, pipeline.min_side(), frame_rate, progress, [&](Image frame, std::optional<float> start) {
     if (start) {
       rows.emplace_back(1, width + 1)(0, width) = *start;
       counts.push_back(0);

@@ -22,13 +22,12 @@ class CutFinder {
 
 // Visits the frames that stand for a video: one a second of each shot, or all at `frame_rate`. The first of
 // each row comes with its second.
-void ForEachFrame(const Path& path, int least_side, std::optional<double> frame_rate,
-                  const Progress& progress,
+void ForEachFrame(const Path& path, int min_side, std::optional<double> frame_rate, const Progress& progress,
                   const std::function<void(Image frame, std::optional<float> start)>& visit);
 
 // A row for each shot: the mean of its frames at one a second, and last the second at which it starts. With
 // `frame_rate`, a row for each frame at that rate instead. `on_row` sees each row's first frame.
-Matrix DescribeVideo(const Path& path, const Recipe& recipe, std::optional<double> frame_rate,
+Matrix DescribeVideo(const Path& path, const FeaturePipeline& pipeline, std::optional<double> frame_rate,
                      const std::function<void(float seconds, const Image&)>& on_row,
                      const Progress& progress);
 

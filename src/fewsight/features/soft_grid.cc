@@ -28,8 +28,8 @@ SparseMatrix Windows(Index pixels, Index cells) {
 SoftGrid::SoftGrid(ImageShape shape, Index cells_a_side)
     : shape_(shape),
       side_(cells_a_side),
-      down_(Windows(shape.height, side_)),
-      across_(Windows(shape.width, side_)) {}
+      row_windows_(Windows(shape.height, side_)),
+      col_windows_(Windows(shape.width, side_)) {}
 
 Place SoftGrid::PlaceOf(Index cell) const {
   const float size = 1 / static_cast<float>(side_);
@@ -38,11 +38,12 @@ Place SoftGrid::PlaceOf(Index cell) const {
 }
 
 void SoftGrid::Pool(MatrixView maps, Index channels, std::span<float> out) const {
-  const Matrix bands = Product(down_, {maps.data(), shape_.height, shape_.width * maps.cols()});
+  const Matrix bands = Product(row_windows_, {maps.data(), shape_.height, shape_.width * maps.cols()});
   Matrix cells = Matrix::Uninitialised(side_, maps.cols());
   float* next = out.data();
   for (Index band = 0; band < side_; ++band) {
-    MultiplySparseRows(across_.Rows(0, side_), {bands.row(band).data(), shape_.width, maps.cols()}, cells);
+    MultiplySparseRows(col_windows_.Rows(0, side_), {bands.row(band).data(), shape_.width, maps.cols()},
+                       cells);
     for (Index cell = 0; cell < side_; ++cell) next = std::copy_n(cells.row(cell).data(), channels, next);
   }
   SignedRoots(out, out);

@@ -23,8 +23,8 @@ class SoftGrid {
  private:
   ImageShape shape_;
   Index side_;
-  SparseMatrix down_;    // cells x rows.
-  SparseMatrix across_;  // cells x columns.
+  SparseMatrix row_windows_;  // cells x rows.
+  SparseMatrix col_windows_;  // cells x columns.
 };
 
 }  // namespace fewsight

@@ -69,9 +69,9 @@ void InputFile::Read(Index offset, std::span<char> out) const {
   }
 }
 
-std::string InputFile::Head(Index most) const {
-  RequireMemory(static_cast<double>(std::min(most, size_)), name_);
-  std::string bytes(std::min(most, size_), '\0');
+std::string InputFile::Head(Index max_bytes) const {
+  RequireMemory(static_cast<double>(std::min(max_bytes, size_)), name_);
+  std::string bytes(std::min(max_bytes, size_), '\0');
   Read(0, bytes);
   return bytes;
 }
@@ -119,10 +119,10 @@ std::string ReadText(const InputFile& file) {
   return text;
 }
 
-std::string ReadHead(const Path& path, Index most) {
+std::string ReadHead(const Path& path, Index max_bytes) {
   const Descriptor file(path, O_RDONLY | O_NONBLOCK);
-  std::string head(most, '\0');
-  head.resize(std::max<Index>(0, pread(file.get(), head.data(), most, 0)));
+  std::string head(max_bytes, '\0');
+  head.resize(std::max<Index>(0, pread(file.get(), head.data(), max_bytes, 0)));
   return head;
 }
 

@@ -42,7 +42,7 @@ class InputFile {
   Index size() const { return size_; }
 
   void Read(Index offset, std::span<char> out) const;  // Throws if the file ends before `out` is full.
-  std::string Head(Index most) const;
+  std::string Head(Index max_bytes) const;
   std::string All() const { return Head(size_); }
 
  private:
@@ -56,8 +56,8 @@ class InputFile {
 
 std::string ReadText(const InputFile& file);  // See AcceptText.
 
-// At most the first `most` bytes as they are stored, without unpacking.
-std::string ReadHead(const Path& path, Index most);
+// At most the first `max_bytes` bytes as they are stored, without unpacking.
+std::string ReadHead(const Path& path, Index max_bytes);
 
 // Writes the pieces one after another, through to the disk.
 void WriteFile(const Path& path, std::span<const std::string_view> pieces);

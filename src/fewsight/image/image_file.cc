@@ -174,28 +174,28 @@ void FlattenOnWhite(Pipeline& pipeline) {
 
 // Splits the bands into planes, turning them upright by the EXIF orientation.
 template <class Sample>
-Image ToPlanes(const Sample* corner, ImageShape stored, Index down, int orientation, DeepRange range) {
+Image ToPlanes(const Sample* corner, ImageShape stored, Index row_step, int orientation, DeepRange range) {
   const bool swapped = orientation >= 5;
   const int channels = stored.channels >= 3 ? 3 : 1;
   RequireMemory(8.0 * static_cast<double>(stored.area()) * channels, "decoding it");
   Image image({swapped ? stored.height : stored.width, swapped ? stored.width : stored.height, channels});
-  Index across = stored.channels;
+  Index col_step = stored.channels;
   if (orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8) {
-    corner += (stored.width - 1) * std::exchange(across, -across);
+    corner += (stored.width - 1) * std::exchange(col_step, -col_step);
   }
   if (orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7) {
-    corner += (stored.height - 1) * std::exchange(down, -down);
+    corner += (stored.height - 1) * std::exchange(row_step, -row_step);
   }
-  if (swapped) std::swap(across, down);
+  if (swapped) std::swap(col_step, row_step);
 
   const auto black = static_cast<float>(range.black);
   const auto gain = static_cast<float>(1 / (range.white - range.black));
   float* out = image.pixels.data();
   for (int channel = 0; channel < channels; ++channel) {
     for (Index y = 0; y < image.shape.height; ++y) {
-      const Sample* const row = corner + y * down + channel;
+      const Sample* const row = corner + y * row_step + channel;
       for (Index x = 0; x < image.shape.width; ++x)
-        *out++ = (static_cast<float>(row[x * across]) - black) * gain;
+        *out++ = (static_cast<float>(row[x * col_step]) - black) * gain;
     }
   }
   return image;
@@ -222,9 +222,9 @@ std::optional<Result> IfPlainJpeg(const Path& path, const Work& work) {
   return result;
 }
 
-std::optional<Image> DecodePlainJpeg(const InputFile& file, const PlainJpeg& jpeg, int least_side) {
+std::optional<Image> DecodePlainJpeg(const InputFile& file, const PlainJpeg& jpeg, int min_side) {
   const auto [width, height, channels] = jpeg.stored;
-  const int spare = least_side >= 8 ? std::min(width, height) / least_side : 1;
+  const int spare = min_side >= 8 ? std::min(width, height) / min_side : 1;
   const int shrink = JpegShrink(spare);
   const auto samples = spare / shrink < 4 ? DecodeJpeg(file, jpeg.stored, shrink) : std::nullopt;
   if (!samples) return std::nullopt;
@@ -250,14 +250,13 @@ ImageHeader ReadImageHeader(const Path& path) {
 
 Image DecodeImage(const Path& path, const DecodeOptions& options) {
   if (auto image = IfPlainJpeg<Image>(path, [&](const InputFile& file, const PlainJpeg& jpeg) {
-        return DecodePlainJpeg(file, jpeg, options.least_side);
+        return DecodePlainJpeg(file, jpeg, options.min_side);
       }))
     return std::move(*image);
   Pipeline pipeline(path);
   const auto spare = [&] {
-    return options.least_side > 0
-               ? std::min(pipeline.get()->Xsize, pipeline.get()->Ysize) / options.least_side
-               : 1;
+    return options.min_side > 0 ? std::min(pipeline.get()->Xsize, pipeline.get()->Ysize) / options.min_side
+                                : 1;
   };
   pipeline.ShrinkOnLoad(spare());
   FlattenOnWhite(pipeline);

@@ -18,7 +18,7 @@ struct ImageHeader {
 struct DecodeOptions {
   // The decoder may shrink the picture, keeping its proportions, while its shorter side stays at least this.
   // 0 keeps the full size.
-  int least_side = 0;
+  int min_side = 0;
   // Without one, deep samples span their type: 0..65535 for 16 bits, 0..1 for floating point.
   std::optional<DeepRange> deep_range;
 };

@@ -42,8 +42,8 @@ Image ToGrey(const Image& colour) {
 Image Resample(const Image& image, ImageShape shape) {
   if (image.shape.channels > shape.channels) return Resample(ToGrey(image), shape);
   if (image.shape == shape) return image;
-  const SparseMatrix down = Taps(image.shape.height, shape.height);
-  const SparseMatrix across = Taps(image.shape.width, shape.width);
+  const SparseMatrix row_taps = Taps(image.shape.height, shape.height);
+  const SparseMatrix col_taps = Taps(image.shape.width, shape.width);
   Image out(shape);
   for (int channel = 0; channel < shape.channels; ++channel) {
     if (channel >= image.shape.channels) {
@@ -51,7 +51,7 @@ Image Resample(const Image& image, ImageShape shape) {
       continue;
     }
     const MatrixView plane(image.plane(channel).data(), image.shape.height, image.shape.width);
-    const Matrix resized = Transposed(Product(across, Transposed(Product(down, plane))));
+    const Matrix resized = Transposed(Product(col_taps, Transposed(Product(row_taps, plane))));
     std::ranges::copy(resized.values(), out.plane(channel).begin());
   }
   return out;

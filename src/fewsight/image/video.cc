@@ -19,7 +19,7 @@
 namespace fewsight {
 namespace {
 
-constexpr int kMostDecoders = 4;    // Threads for one video.
+constexpr int kMaxDecoders = 4;     // Threads for one video.
 std::atomic<int> open_readers = 0;  // They share the threads.
 
 // A program that embeds us, as Python does, may have handlers that would cut a read short.
@@ -58,7 +58,7 @@ VideoReader::VideoReader(const Path& path, double rate, int side, double start) 
       "-v",
       "error",
       "-threads",
-      std::to_string(std::clamp(ThreadCount() / (open_readers + 1), 1, kMostDecoders)),
+      std::to_string(std::clamp(ThreadCount() / (open_readers + 1), 1, kMaxDecoders)),
       "-filter_threads",
       "1",
       "-protocol_whitelist",

@@ -28,7 +28,7 @@ std::vector<Index> MatchColumns(const Model& model, const Collection& collection
   const Index width = collection.width();
   if (!named && (collection.omits_zero_columns ? width > features : width != features)) {
     throw InputError("{}: has {} columns, and the model was learnt on {}{}. Give it the same features.",
-                     collection.path.string(), width, features, model.recipe ? " features of images" : "");
+                     collection.path.string(), width, features, model.pipeline ? " features of images" : "");
   }
   std::vector<Index> columns(features, -1);
   for (Index j = 0; j < features; ++j) {
@@ -80,7 +80,7 @@ Run ApplyClassifier(const Model& model, Collection collection, const Source& sou
 Run ApplyModel(const Model& model, const ApplyOptions& options, Progress& progress) {
   Collection collection = options.input.Open(progress);
   const bool images = collection.has_images();
-  if (images && !model.recipe) {
+  if (images && !model.pipeline) {
     throw InputError(
         "{}: was learnt on a matrix, and {} holds images. Give it a matrix with the same {} features.",
         options.model.string(), options.input.path.string(), model.features());
@@ -93,17 +93,17 @@ Run ApplyModel(const Model& model, const ApplyOptions& options, Progress& progre
   if (images && model.crops && source.regions.empty()) {
     progress.Note("The model was learnt on crops. Unless these images are crops too, give --regions.");
   }
-  if (!images && model.lexicon.empty()) {
+  if (!images && model.vocabularies.empty()) {
     ArrangeColumns(model, collection);
-    if (model.recipe)
-      progress.Note(fmt::format("The matrix is taken to hold {} features.", model.recipe->name));
+    if (model.pipeline)
+      progress.Note(fmt::format("The matrix is taken to hold {} features.", model.pipeline->name));
   }
-  const float least = options.min_confidence.value_or(0);
+  const float min_confidence = options.min_confidence.value_or(0);
   const auto apply = std::holds_alternative<TopicScorer>(model.learnt) ? PlaceInTopics : ApplyClassifier;
   Run run = tagger ? ApplyTagger(model, std::move(collection), source, options.bags, options.min_confidence,
                                  progress)
-                   : apply(model, std::move(collection), source, least, progress);
-  run.options.try_emplace("min-confidence", fmt::to_string(least));
+                   : apply(model, std::move(collection), source, min_confidence, progress);
+  run.options.try_emplace("min-confidence", fmt::to_string(min_confidence));
   return run;
 }
 
@@ -117,8 +117,8 @@ Run Apply(const ApplyOptions& options, Progress& progress) {
   for (const Path& network : options.networks) {
     if (std::filesystem::exists(network)) {
       RememberNetwork(network);
-    } else if (RecipeOf(*model) == nullptr ||
-               RecipeOf(*model)->name.find(network.string()) == std::string::npos) {
+    } else if (PipelineOf(*model) == nullptr ||
+               PipelineOf(*model)->name.find(network.string()) == std::string::npos) {
       throw InputError(
           "--features {}: there is no such file, and a model keeps the features that it was learnt on. To "
           "change them, learn it again.",

@@ -99,9 +99,9 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
   RecordLabels(run, options.labels, attached);
   RecordOptions(options, run);
   run.results = ListAnswers(items, classes, learnt.predictions, examples, options.min_confidence);
-  const auto places = items.recipe ? items.recipe->Places() : std::vector<std::optional<Place>>();
+  const auto places = items.pipeline ? items.pipeline->Places() : std::vector<std::optional<Place>>();
   const LearningFindings learning{pool,   examples, learnt,
-                                  places, columns,  items.recipe ? items.recipe->parts : 1};
+                                  places, columns,  items.pipeline ? items.pipeline->parts : 1};
   run.report = RenderClassReport(items.AsSubject(fmt::format("classify, {} method", run.options["method"])),
                                  {classes, learnt.predictions, items.listed, options.min_confidence},
                                  &learning, progress);
@@ -114,7 +114,7 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
                classes,
                features.rows(),
                examples.size(),
-               items.recipe,
+               items.pipeline,
                items.collection.columns,
                std::move(learnt.model),
                !options.input.regions.empty(),

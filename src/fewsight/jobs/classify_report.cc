@@ -20,7 +20,7 @@ constexpr Index kShownClasses = 100;
 constexpr Index kComparedClasses = 24;
 constexpr Index kNovelItems = 20;
 constexpr Index kMapItems = 2000;
-constexpr Index kMostMarks = 500;
+constexpr Index kMaxMarks = 500;
 
 struct Members {
   std::vector<Index> labelled;
@@ -119,7 +119,7 @@ class ClassReport {
 
   void AddClasses() {
     const std::vector<Index> shown = LargestClasses(kShownClasses);
-    const Index budget = (kMostPictures - kNovelItems) / std::ssize(shown);
+    const Index budget = (kMaxPictures - kNovelItems) / std::ssize(shown);
     const Index examples = std::min<Index>(6, budget / 5);
     const Index each = std::min<Index>(10, (budget - examples) / 2);
     for (const Index c : listed_) {
@@ -147,7 +147,7 @@ class ClassReport {
   }
 
   void AddSignedFeatures(Index c, json& entry) const {
-    constexpr Index kMostNames = 8;
+    constexpr Index kMaxNames = 8;
     const std::span chosen = learning_->learnt.chosen.row(c);
     std::vector<Index> by_part(learning_->parts);
     for (Index j = 0; j < std::ssize(chosen); ++j) {
@@ -156,11 +156,11 @@ class ClassReport {
       const int sign = chosen[j] > 0 ? 1 : -1;
       if (!learning_->places.empty() && learning_->places[j]) {
         const Place& place = *learning_->places[j];
-        if (std::ssize(entry["marks"]) == kMostMarks) continue;
+        if (std::ssize(entry["marks"]) == kMaxMarks) continue;
         entry["marks"].push_back({Rounded(place.x), Rounded(place.y), Rounded(place.size), sign,
                                   place.edge ? json(Rounded(*place.edge)) : json()});
       } else if (!learning_->feature_names.empty() && learning_->feature_names[j] != std::to_string(j) &&
-                 std::ssize(entry["named"]) < kMostNames) {
+                 std::ssize(entry["named"]) < kMaxNames) {
         entry["named"].push_back(json::array({Shorten(learning_->feature_names[j]), sign}));
       }
     }
@@ -199,7 +199,7 @@ class ClassReport {
     sample.rows.insert(sample.rows.end(), pictured_.begin(), pictured_.end());
     std::ranges::sort(sample.rows);
     sample.rows.erase(std::ranges::unique(sample.rows).begin(), sample.rows.end());
-    const Matrix plane = MapToPlane(Gather(pool.points, pool.ToNodes(sample).rows), random);
+    const Matrix plane = Umap(Gather(pool.points, pool.ToNodes(sample).rows), random);
     for (Index i = 0; i < plane.rows(); ++i) {
       json item = WithAnswer(page_.Item(sample.rows[i]), sample.rows[i]);
       item["x"] = Rounded(plane(i, 0));
@@ -228,16 +228,16 @@ std::string RenderClassReport(const Subject& subject, const ClassFindings& findi
 
 std::string RenderSuggestions(const Subject& subject, std::span<const Index> rows, Index labelled, bool audit,
                               Progress& progress) {
-  constexpr Index kMostShown = 5000;
+  constexpr Index kMaxShown = 5000;
   // Few pictures can be large enough to tell a species by.
-  const double room = std::sqrt(static_cast<double>(kMostPictures) / static_cast<double>(rows.size() + 1));
+  const double room = std::sqrt(static_cast<double>(kMaxPictures) / static_cast<double>(rows.size() + 1));
   Page page(subject, 16 * static_cast<int>(kTile * std::clamp(room, 1.0, 3.4) / 16));
   page.data["audit"] = audit;
   page.AddFigure(rows.size(), audit ? "drawn at random" : "to label, the most useful first");
   page.AddFigure(labelled, "labelled so far");
   page.AddFigure(subject.rows, "items");
   page.data["asked"] = json::array();
-  for (const Index row : rows.first(std::min(kMostShown, std::ssize(rows))))
+  for (const Index row : rows.first(std::min(kMaxShown, std::ssize(rows))))
     page.data["asked"].push_back(page.PicturedItem(row));
   return page.Render(progress);
 }

@@ -71,7 +71,7 @@ std::vector<Scanned> ScanAll(const Detector& detector, Items& items, const Sourc
         return;
       }
       const ImageShape shape = images.Header(item).shape;
-      const Photo photo(images.Decode(item, {detector.LeastSide(shape), detector.recipe.deep_range}), shape);
+      const Photo photo(images.Decode(item, {detector.MinSide(shape), detector.pipeline.deep_range}), shape);
       by_item[item] = {{item, std::nullopt, shape, Keep(detector, detector.Detect(photo), min_confidence)}};
     });
     progress.Advance();
@@ -90,16 +90,16 @@ std::vector<Scanned> ScanAll(const Detector& detector, Items& items, const Sourc
 // Of a photo that a person boxed, it counts those boxes.
 std::string FormatCounts(const Detector& detector, const Items& items, std::span<const Scanned> scanned,
                          const TrainingFindings* training) {
-  std::map<Index, const BoxedPhoto*> boxed;
+  std::map<Index, const AnnotatedImage*> boxed;
   for (std::size_t i = 0; training != nullptr && i < training->items.size(); ++i)
-    boxed[training->items[i]] = &training->lesson.photos[i];
+    boxed[training->items[i]] = &training->dataset.photos[i];
   const bool seconds =
       std::ranges::any_of(scanned, [](const Scanned& one) { return one.seconds.has_value(); });
   std::string csv = seconds ? "id,label,count,seconds\n" : "id,label,count\n";
   for (const Scanned& one : scanned) {
     for (int label = 0; label < std::ssize(detector.classes); ++label) {
       const Index count = boxed.contains(one.item)
-                              ? std::ranges::count(boxed[one.item]->boxes, label, &TrueBox::label)
+                              ? std::ranges::count(boxed[one.item]->boxes, label, &GroundTruthBox::label)
                               : std::ranges::count(one.found, label, &Detection::label);
       AppendCsvRow(csv,
                    {items.collection.ids[one.item], detector.classes[label].name, std::to_string(count)});
@@ -127,7 +127,7 @@ Run ScanAndReport(std::string command, const Detector& detector, Items& items, c
   }
   run.tables["counts.csv"] = FormatCounts(detector, items, scanned, training);
 
-  items.recipe = detector.recipe;
+  items.pipeline = detector.pipeline;
   for (const Scanned& one : scanned) {
     items.rows.item_of_row.push_back(one.item);
     items.rows.where.push_back({.seconds = one.seconds});
@@ -140,28 +140,29 @@ Run ScanAndReport(std::string command, const Detector& detector, Items& items, c
   return run;
 }
 
-Recipe ChooseRescorer(const DetectOptions& options, const Items& items, Progress& progress) {
+FeaturePipeline ChooseRescorer(const DetectOptions& options, const Items& items, Progress& progress) {
   if (options.features.ready != nullptr) return *options.features.ready;
-  const ImageSurvey survey = SurveyImages(items.collection.images, *items.cache, progress);
-  if (options.features.names.empty()) return {.name = "own", .deep_range = survey.deep_range};
-  Recipe recipe = ChooseRecipe(survey, options.features, [] { return nullptr; }, kModelsAsFeatures, progress);
-  if (recipe.Patches() == nullptr || options.method == Method::kPaper)
+  const ImageStats stats = MeasureImages(items.collection.images, *items.cache, progress);
+  if (options.features.names.empty()) return {.name = "own", .deep_range = stats.deep_range};
+  FeaturePipeline pipeline =
+      ChoosePipeline(stats, options.features, [] { return nullptr; }, kModelsAsFeatures, progress);
+  if (pipeline.Patches() == nullptr || options.method == Method::kPaper)
     throw InputError(
         "detect has its own features. Only --features dinov2-small can be added, and not to --method paper.");
-  return recipe;
+  return pipeline;
 }
 
 // If a photo vanishes meanwhile, it starts again without that one.
-std::pair<ReadLesson, TrainedDetector> Train(std::span<const Path> boxes, Collection& collection,
-                                             const DetectorOptions& options, Progress& progress) {
+std::pair<AttachedBoxes, TrainedDetector> Train(std::span<const Path> boxes, Collection& collection,
+                                                const DetectorOptions& options, Progress& progress) {
   const std::vector<Skipped> skipped = collection.skipped;
   std::optional<std::string> failure;
   for (std::size_t photos = 0;; collection.skipped = skipped) {
-    ReadLesson read = PrepareLesson(boxes, collection, options.recipe.deep_range, progress);
+    AttachedBoxes read = AttachBoxes(boxes, collection, options.pipeline.deep_range, progress);
     if (failure && read.items.size() >= photos) throw InputError("{}", *failure);
     photos = read.items.size();
     TrainedDetector trained;
-    failure = ReasonForFailure([&] { trained = TrainDetector(read.lesson, options, progress); });
+    failure = ReasonForFailure([&] { trained = TrainDetector(read.dataset, options, progress); });
     if (!failure) return {std::move(read), std::move(trained)};
   }
 }
@@ -174,7 +175,7 @@ Run Detect(const DetectOptions& options, Progress& progress) {
       options.method == Method::kPaper ? std::optional(options.parts) : std::nullopt,
       ChooseRescorer(options, items, progress), options.seed};
   auto [read, trained] = Train(options.boxes, items.collection, learning, progress);
-  const auto& [lesson, lesson_items] = read;
+  const auto& [dataset, dataset_items] = read;
   auto& [detector, held_out] = trained;
   for (const ClassDetector& one : detector.classes) {
     if (one.templates.empty())
@@ -188,18 +189,18 @@ Run Detect(const DetectOptions& options, Progress& progress) {
         options.boxes[0].string());
   double precision = 0;
   for (int label = 0; label < std::ssize(detector.classes); ++label)
-    precision += AveragePrecision(CurveOf(lesson, held_out, label, &Detection::confidence), Protocol::kVoc) /
+    precision += AveragePrecision(CurveOf(dataset, held_out, label, &Detection::confidence), Protocol::kVoc) /
                  static_cast<double>(detector.classes.size());
   progress.Note(fmt::format(
       "Learnt from {} boxes on {} photos.{}", detector.boxes, detector.photos,
       held_out.empty() ? "" : fmt::format(" Average precision on those held out: {:.2f}.", precision)));
 
-  const TrainingFindings training{lesson, lesson_items, held_out};
+  const TrainingFindings training{dataset, dataset_items, held_out};
   Run run =
       ScanAndReport("detect", detector, items, options.input, options.min_confidence, &training, progress);
   for (const Path& boxes : options.boxes) run.inputs.emplace("boxes", boxes);
   run.options.insert({{"method", MethodName(options.method)},
-                      {"features", detector.recipe.name},
+                      {"features", detector.pipeline.name},
                       {"seed", fmt::to_string(options.seed)}});
   for (const auto& [name, used] : {std::pair("curvature", options.parts.curvature),
                                    {"self-similarity", options.parts.self_similarity},

@@ -21,20 +21,20 @@ constexpr Index kShownClasses = 20;
 
 // [x, y, width, height] in shares, the class, and whether it is a miss.
 void AddBox(const Box& box, ImageShape shape, int label, bool missed, json& item) {
-  const Box shares = box.Scaled(1.0 / shape.width, 1.0 / shape.height);
+  const Box relative = box.Scaled(1.0 / shape.width, 1.0 / shape.height);
   if (item["boxes"].size() < 300)
-    item["boxes"].push_back(
-        {Rounded(shares.x), Rounded(shares.y), Rounded(shares.width), Rounded(shares.height), label, missed});
+    item["boxes"].push_back({Rounded(relative.x), Rounded(relative.y), Rounded(relative.width),
+                             Rounded(relative.height), label, missed});
 }
 
 // For each cell, how much each of nine edge directions speaks for the object; and the strongest pairs of
 // cells.
 json DrawTemplate(const Template& model, const Channels& channels) {
-  json drawn = {{"across", model.shape.across}, {"down", model.shape.down}, {"pairs", json::array()}};
-  for (Index cell = 0; cell < model.shape.across * model.shape.down; ++cell) {
+  json drawn = {{"across", model.shape.cols}, {"down", model.shape.rows}, {"pairs", json::array()}};
+  for (Index cell = 0; cell < model.shape.cols * model.shape.rows; ++cell) {
     const auto weight = [&](Index channel) {
-      return model.weights[(cell / model.shape.across * channels.count() + channel) * model.shape.across +
-                           cell % model.shape.across];
+      return model.weights[(cell / model.shape.cols * channels.count() + channel) * model.shape.cols +
+                           cell % model.shape.cols];
     };
     for (Index bin = 0; bin < 9; ++bin)
       drawn["edges"].push_back(
@@ -54,7 +54,7 @@ json DrawTemplate(const Template& model, const Channels& channels) {
 void AddCurves(const Detector& detector, const TrainingFindings& training, Page& page) {
   for (int label = 0; label < std::min(kShownClasses, std::ssize(detector.classes)); ++label) {
     const std::vector<PrecisionPoint> curve =
-        CurveOf(training.lesson, training.held_out, label, &Detection::confidence);
+        CurveOf(training.dataset, training.held_out, label, &Detection::confidence);
     json entry = {{"precision", Rounded(AveragePrecision(curve, Protocol::kVoc))},
                   {"points", json::array()},
                   {"mark", {0, 1}}};
@@ -75,7 +75,7 @@ void AddMistakes(const Detector& detector, std::span<const Scanned> scanned, con
   std::vector<json> photos;
   std::vector<float> counts;
   for (const auto& [photo, found] : training.held_out) {
-    const auto& [shape, truth] = training.lesson.photos[photo];
+    const auto& [shape, truth] = training.dataset.photos[photo];
     json item = {{"row", std::ranges::lower_bound(scanned, training.items[photo], {}, &Scanned::item) -
                              scanned.begin()},
                  {"boxes", json::array()}};

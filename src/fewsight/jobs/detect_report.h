@@ -19,7 +19,7 @@ struct Scanned {
 };
 
 struct TrainingFindings {
-  const Lesson& lesson;
+  const DetectionDataset& dataset;
   std::span<const Index> items;  // For each of its photos.
   std::span<const HeldOut> held_out;
 };

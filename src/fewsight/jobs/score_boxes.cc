@@ -12,7 +12,7 @@ namespace fewsight {
 namespace {
 
 struct ScoredPhoto {
-  std::vector<TrueBox> truth;
+  std::vector<GroundTruthBox> truth;
   std::map<std::string, std::vector<const Answer*>> found;  // By folded class, most confident first.
 };
 
@@ -82,8 +82,8 @@ std::vector<ClassPrecision> ScoreBoxes(std::span<const Answer> answers, const Pa
         std::ranges::find(classes, Fold(name), [](const ClassPrecision& one) { return Fold(one.name); }) -
         classes.begin();
     if (label == std::ssize(classes)) classes.push_back({name});
-    const TrueBox object{InPixels(annotation, ids[item], inputs), static_cast<int>(label),
-                         annotation.difficult, annotation.crowd};
+    const GroundTruthBox object{InPixels(annotation, ids[item], inputs), static_cast<int>(label),
+                                annotation.difficult, annotation.crowd};
     if (object.box.area() == 0) continue;
     photos[item].truth.push_back(object);
     classes[label].boxes += object.counts() ? 1 : 0;

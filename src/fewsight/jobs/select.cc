@@ -54,7 +54,7 @@ Run Select(const SelectJobOptions& options, Progress& progress) {
                .classes = supervision.classes,
                .items = data.rows(),
                .labels = supervision.examples.size(),
-               .recipe = items.recipe,
+               .pipeline = items.pipeline,
                .columns = items.collection.columns,
                .learnt = std::move(selection.model),
                .crops = !options.input.regions.empty(),

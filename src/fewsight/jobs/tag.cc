@@ -54,25 +54,25 @@ std::vector<Answer> ListTags(const Items& items, std::span<const std::string> ta
 TagFindings DescribeFindings(const Items& items, std::span<const std::string> tags,
                              const Predictions& answers, bool faces) {
   TagFindings findings{tags, answers, faces};
-  if (items.recipe)
+  if (items.pipeline)
     findings.whole_picture = [&items](Index item, int side) {
-      return items.AsDescriber().Picture(item, {}, side);
+      return items.AsExtractor().Picture(item, {}, side);
     };
   return findings;
 }
 
-std::vector<UnusedTags> FindUnused(const Training& training, const Bagging& bagging,
+std::vector<UnusedTags> FindUnused(const Training& training, const BagAssignment& assignment,
                                    const Predictions& answers) {
-  std::vector<Index> first_item(bagging.names.size());
-  for (Index item = std::ssize(bagging.bag_of_item) - 1; item >= 0; --item)
-    first_item[bagging.bag_of_item[item]] = item;
+  std::vector<Index> first_item(assignment.names.size());
+  for (Index item = std::ssize(assignment.bag_of_item) - 1; item >= 0; --item)
+    first_item[assignment.bag_of_item[item]] = item;
   std::vector<UnusedTags> unused;
   for (std::size_t b = 0; b < training.origins.size(); ++b) {
     std::vector<int> tags = training.bags.bags[b].tags;
     for (const Index row : training.bags.bags[b].rows) std::erase(tags, answers.classes[row]);
     if (!tags.empty())
       unused.push_back(
-          {bagging.names[training.origins[b]], first_item[training.origins[b]], std::move(tags)});
+          {assignment.names[training.origins[b]], first_item[training.origins[b]], std::move(tags)});
   }
   return unused;
 }
@@ -99,10 +99,11 @@ Run Tag(const TagJobOptions& given, Progress& progress) {
   learning.Check();
   Collection collection = options.input.Open(progress);
   const bool faces = ChooseRegions(collection, options);
-  const Bagging bagging = ReadBagging(options.bags, collection);
-  TagsByBag tags = AttachTags(options.tags, options.names, bagging, collection, progress);
+  const BagAssignment assignment = ReadBagAssignment(options.bags, collection);
+  TagsByBag tags = AttachTags(options.tags, options.names, assignment, collection, progress);
   const Items items = DescribeCollection(std::move(collection), options.input, options.features, progress);
-  const Training training = PrepareTraining(items, bagging, std::move(tags), options.labels, faces, progress);
+  const Training training =
+      PrepareTraining(items, assignment, std::move(tags), options.labels, faces, progress);
   progress.Note(fmt::format("Tags: {} different ones, for {} {}.", training.tags.size(), items.listed,
                             faces ? "faces" : "regions"));
 
@@ -122,7 +123,7 @@ Run Tag(const TagJobOptions& given, Progress& progress) {
   if (faces) run.options.try_emplace("features", "faces");  // Of a matrix.
   run.results = ListTags(items, training.tags, answers, training.bags.given);
   TagFindings findings = DescribeFindings(items, training.tags, answers, faces);
-  findings.unused = FindUnused(training, bagging, answers);
+  findings.unused = FindUnused(training, assignment, answers);
   findings.strangers = tagged.strangers;
   run.report = RenderTagReport(items.AsSubject(fmt::format("tag, {} method", MethodName(options.method))),
                                findings, progress);
@@ -131,7 +132,7 @@ Run Tag(const TagJobOptions& given, Progress& progress) {
                .classes = training.tags,
                .items = items.listed,
                .labels = std::ssize(training.bags.bags),
-               .recipe = items.recipe,
+               .pipeline = items.pipeline,
                .columns = items.collection.columns,
                .learnt = std::move(tagged.model),
                .crops = !regions.empty(),
@@ -142,9 +143,9 @@ Run Tag(const TagJobOptions& given, Progress& progress) {
 Run ApplyTagger(const Model& model, Collection collection, const Source& source, const Path& bags,
                 std::optional<float> min_confidence, Progress& progress) {
   const auto& tagger = std::get<Tagger>(model.learnt);
-  const Bagging bagging = ReadBagging(bags, collection);
-  const Items items = DescribeCollection(std::move(collection), source, model.recipe, progress);
-  const std::vector<Bag> all = bagging.RowsOf(items);
+  const BagAssignment assignment = ReadBagAssignment(bags, collection);
+  const Items items = DescribeCollection(std::move(collection), source, model.pipeline, progress);
+  const std::vector<Bag> all = assignment.RowsOf(items);
   Predictions answers;
   tagger.Predict(items.features(), all, answers, progress);
   Withhold(all, min_confidence.value_or(tagger.min_confidence), answers);
@@ -157,7 +158,7 @@ Run ApplyTagger(const Model& model, Collection collection, const Source& source,
                                DescribeFindings(items, model.classes, answers, tagger.exclusive), progress);
   if (!tagger.exclusive && (!bags.empty() || std::ssize(all) != items.listed))
     run.tables["ranked-tags.csv"] =
-        FormatRankedTags(bagging.names, model.classes, tagger.ScoreBags(items.features(), all, progress));
+        FormatRankedTags(assignment.names, model.classes, tagger.ScoreBags(items.features(), all, progress));
   return run;
 }
 

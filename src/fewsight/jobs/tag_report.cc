@@ -74,7 +74,7 @@ std::string RenderTagReport(const Subject& subject, const TagFindings& findings,
                   {"count", rows.size()},
                   {"sure", std::ranges::count_if(
                                rows, [&](Index row) { return answers.confidence[row] >= kConfident; })}};
-    for (const Index row : Spread(rows, std::min<Index>(32, (kMostPictures - 100) / std::ssize(shown)))) {
+    for (const Index row : Spread(rows, std::min<Index>(32, (kMaxPictures - 100) / std::ssize(shown)))) {
       json item = page.PicturedItem(row);
       item["confidence"] = Rounded(answers.confidence[row]);
       entry["members"].push_back(std::move(item));

@@ -88,32 +88,33 @@ std::vector<Answer> ListTopics(const Items& items, const Model& model, const Top
 
 // The words of a topic that a row has, strongest first.
 std::vector<Spot> FindSpots(const Items& items, const TopicScorer& scorer, Index row, Index topic) {
-  const Lexicon& lexicon = items.words.lexicon;
-  const Reading reading =
-      FindWords(items.AsDescriber(), items.words, items.rows.item_of_row[row], items.where(row));
+  const Vocabularies& vocabularies = items.words.vocabularies;
+  const LocalFeatures local =
+      FindWords(items.AsExtractor(), items.words, items.rows.item_of_row[row], items.where(row));
   std::vector<float> loadings;
   std::vector<Spot> all;
-  for (std::size_t kind = 0; kind < lexicon.size(); ++kind) {
-    if (lexicon[kind].kind == &kColourWords) continue;
+  for (std::size_t kind = 0; kind < vocabularies.size(); ++kind) {
+    if (vocabularies[kind].kind == &kColourWords) continue;
     const SparseMatrix& components =
-        scorer.parts[scorer.parts.size() - lexicon.size() + kind].components.sparse;
+        scorer.parts[scorer.parts.size() - vocabularies.size() + kind].components.sparse;
     const std::span words = components.ColumnsOf(topic);
-    for (std::size_t i = 0; i < reading.words[kind].size(); ++i) {
-      const auto found = std::ranges::lower_bound(words, reading.words[kind][i]);
-      if (found == words.end() || *found != reading.words[kind][i]) continue;
+    for (std::size_t i = 0; i < local.words[kind].size(); ++i) {
+      const auto found = std::ranges::lower_bound(words, local.words[kind][i]);
+      if (found == words.end() || *found != local.words[kind][i]) continue;
       loadings.push_back(std::abs(components.ValuesOf(topic)[found - words.begin()]));
-      all.push_back(reading.kinds[kind].spots[i]);
+      all.push_back(local.kinds[kind].spots[i]);
     }
   }
   std::vector<Spot> spots;
-  for (const Index i : Largest(loadings, lexicon.size() == 1 && lexicon[0].kind == &kPatchWords ? 20 : 40))
+  for (const Index i :
+       Largest(loadings, vocabularies.size() == 1 && vocabularies[0].kind == &kPatchWords ? 20 : 40))
     spots.push_back(all[i]);
   return spots;
 }
 
 std::string Report(const Items& items, const std::string& method, TopicFindings findings,
                    Progress& progress) {
-  if (!items.words.lexicon.empty() && items.pictured)
+  if (!items.words.vocabularies.empty() && items.pictured)
     findings.spots = [&](Index row, Index topic) { return FindSpots(items, findings.scorer, row, topic); };
   return RenderTopicReport(items.AsSubject(method), findings, progress);
 }
@@ -177,10 +178,11 @@ Run DiscoverTopics(const TopicsOptions& options, Progress& progress) {
 
   TopicOptions learning{.topics = options.topics,
                         .words = options.sparse,
-                        .absolute = items.recipe && items.recipe->Patches() != nullptr,
+                        .absolute = items.pipeline && items.pipeline->Patches() != nullptr,
                         .one_scene = items.words.one_scene,
                         .seed = options.seed};
-  for (const Vocabulary& vocabulary : items.words.lexicon) learning.traits.push_back(vocabulary.kind->traits);
+  for (const Vocabulary& vocabulary : items.words.vocabularies)
+    learning.traits.push_back(vocabulary.kind->traits);
   Topics topics = paper ? TopSpin(std::move(items.words.counts[0]), learning, progress)
                         : FindTopics(TakeData(items), learning, progress);
   NoteOutcome(topics, options, progress);
@@ -202,11 +204,11 @@ Run DiscoverTopics(const TopicsOptions& options, Progress& progress) {
                names,
                rows,
                0,
-               items.recipe,
+               items.pipeline,
                items.collection.columns,
                std::move(topics.model),
                !options.input.regions.empty(),
-               items.words.lexicon,
+               items.words.vocabularies,
                FoundRegions(options.input)};
   run.results = ListTopics(items, *run.model, topics.answers, options.min_confidence);
   if (!topics.near_copies.empty()) run.tables["duplicates.csv"] = FormatCopies(items, topics.near_copies);
@@ -217,7 +219,7 @@ Run DiscoverTopics(const TopicsOptions& options, Progress& progress) {
 Run PlaceInTopics(const Model& model, Collection collection, const Source& source, float min_confidence,
                   Progress& progress) {
   const auto& scorer = std::get<TopicScorer>(model.learnt);
-  if (!collection.has_images() && !model.lexicon.empty())
+  if (!collection.has_images() && !model.vocabularies.empty())
     throw InputError("{}: is a matrix, and the model's topics need the words of images. Give it images.",
                      collection.path.string());
   if (!collection.has_images())

@@ -56,7 +56,7 @@ json TopWords(const TopicFindings& findings, Index topic) {
 
 void AddMembers(const TopicFindings& findings, std::span<const std::vector<Index>> members,
                 std::span<const Index> shown, Page& page, Progress& progress) {
-  const Index each = std::clamp<Index>((kMostPictures - 100) / std::max<Index>(1, std::ssize(shown)), 4, 16);
+  const Index each = std::clamp<Index>((kMaxPictures - 100) / std::max<Index>(1, std::ssize(shown)), 4, 16);
   std::vector<std::pair<Index, Index>> pictured;  // The topic's place, and the row.
   for (Index place = 0; place < std::ssize(shown); ++place) {
     for (const Index row : Spread(members[shown[place]], each)) pictured.emplace_back(place, row);

@@ -7,11 +7,11 @@
 namespace fewsight {
 namespace {
 
-constexpr Index kLessons = 10000;  // Rows that teach and calibrate a linear model.
+constexpr Index kTeachingRows = 10000;  // Rows that teach and calibrate a linear model.
 
 SignedModel SparsifyPool(MatrixView features, const Pool& pool, const Predictions& predictions, int classes,
-                         Index k, Index lessons, const Progress& progress) {
-  const std::vector<Index> rows = SampleRows(pool, predictions, classes, lessons);
+                         Index k, Index teaching_rows, const Progress& progress) {
+  const std::vector<Index> rows = SampleRows(pool, predictions, classes, teaching_rows);
   std::vector<int> answers;
   for (const Index row : rows) answers.push_back(predictions.classes[row]);
   return Sparsify(Gather(features, rows), answers, classes, k, progress);
@@ -19,7 +19,8 @@ SignedModel SparsifyPool(MatrixView features, const Pool& pool, const Prediction
 
 Learnt AnswerWith(SignedModel model, MatrixView features, const Pool& pool, const Examples& examples,
                   Propagation propagation, Progress& progress) {
-  const std::vector<Index> rows = SampleRows(pool, propagation.predictions, examples.class_count, kLessons);
+  const std::vector<Index> rows =
+      SampleRows(pool, propagation.predictions, examples.class_count, kTeachingRows);
   std::vector<Logistic> confidence =
       Calibrate(model.scorer.Scores(Gather(features, rows)), rows, propagation.predictions);
   Learnt learnt{.novelty = std::move(propagation.novelty),
@@ -57,7 +58,7 @@ Learnt LearnByDefault(MatrixView features, const Pool& pool, const Examples& exa
   if (sparse) {
     progress.Begin("Choosing signed features", 0);
     SignedModel model =
-        SparsifyPool(features, pool, predictions, examples.class_count, *sparse, kLessons, progress);
+        SparsifyPool(features, pool, predictions, examples.class_count, *sparse, kTeachingRows, progress);
     return AnswerWith(std::move(model), features, pool, examples, std::move(propagation), progress);
   }
   // Only to show why, so a small sample is enough.

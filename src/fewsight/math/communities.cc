@@ -17,7 +17,7 @@ struct Flow {
 
 // Moves single nodes to the neighbouring community that shortens the walk's description most.
 std::vector<int> MoveNodes(const SparseMatrix& graph, Random& random) {
-  constexpr int kMostSweeps = 30;
+  constexpr int kMaxSweeps = 30;
   constexpr Index kSettled = 1000;  // Nodes for each one that still moves.
   const Index n = graph.rows();
   const double total = std::max(1e-30, std::reduce(graph.values.begin(), graph.values.end(), 0.0));
@@ -39,7 +39,7 @@ std::vector<int> MoveNodes(const SparseMatrix& graph, Random& random) {
   std::vector<double> links(n);
   std::vector<bool> stirred(n, true);  // Whether a neighbour has moved since the node was tried.
   const std::vector<Index> order = random.Sample(n, n);
-  for (Index sweep = 0, moved = n; sweep < kMostSweeps && moved > n / kSettled; ++sweep) {
+  for (Index sweep = 0, moved = n; sweep < kMaxSweeps && moved > n / kSettled; ++sweep) {
     moved = 0;
     for (const Index i : order) {
       if (!stirred[i]) continue;
@@ -122,19 +122,19 @@ std::vector<std::vector<Index>> ListMembers(std::span<const int> groups) {
   return members;
 }
 
-Parts::Parts(Index nodes) : parents_(nodes) { std::iota(parents_.begin(), parents_.end(), 0); }
+DisjointSets::DisjointSets(Index nodes) : parents_(nodes) { std::iota(parents_.begin(), parents_.end(), 0); }
 
-int Parts::Root(int node) {
+int DisjointSets::Root(int node) {
   while (parents_[node] != node) node = parents_[node] = parents_[parents_[node]];
   return node;
 }
 
-void Parts::Join(Index a, Index b) {
+void DisjointSets::Join(Index a, Index b) {
   const int root = Root(static_cast<int>(b));
   parents_[Root(static_cast<int>(a))] = root;
 }
 
-std::vector<int> Parts::Numbers() {
+std::vector<int> DisjointSets::Numbers() {
   std::vector<int> numbers(parents_.size());
   for (int node = 0; node < std::ssize(numbers); ++node) numbers[node] = Root(node);
   Renumber(numbers);

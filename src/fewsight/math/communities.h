@@ -22,9 +22,9 @@ Index Renumber(std::span<int> groups);
 std::vector<std::vector<Index>> ListMembers(std::span<const int> groups);
 
 // The connected parts of a graph that is given edge by edge.
-class Parts {
+class DisjointSets {
  public:
-  explicit Parts(Index nodes);
+  explicit DisjointSets(Index nodes);
   void Join(Index a, Index b);
   std::vector<int> Numbers();  // As Renumber gives them.
 

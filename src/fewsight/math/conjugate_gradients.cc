@@ -5,7 +5,7 @@
 namespace fewsight {
 namespace {
 
-constexpr int kMostSteps = 300;
+constexpr int kMaxSteps = 300;
 
 PanelRow Filled(float value) {
   PanelRow row;
@@ -40,7 +40,7 @@ void SolvePanel(const SparseMatrix& s, float shift, float tolerance, MutableView
     return CombinePanels(one, direction.Rows(a, b), one, residual.Rows(a, b), residual.Rows(a, b));
   });
   const PanelRow first = size;
-  for (int iteration = 0; iteration < kMostSteps; ++iteration) {
+  for (int iteration = 0; iteration < kMaxSteps; ++iteration) {
     progress.ThrowIfCancelled();
     const PanelRow curvature = SumOverBlocks(n, [&](Index a, Index b) {
       MultiplySparseRows(s.Rows(a, b), direction, image.Rows(a, b));

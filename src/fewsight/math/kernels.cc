@@ -89,10 +89,10 @@ void MultiplyRows(MatrixView a, MatrixView b, MutableView out) {
 }
 
 void MultiplyNarrowKernel(MatrixView a, MatrixView b, MutableView out) {
-  constexpr Index kMostRows = kLanes == 16 ? 13 : 6;  // By the number of registers.
-  const Index step = CeilDiv(a.rows(), CeilDiv(a.rows(), kMostRows));
+  constexpr Index kMaxRows = kLanes == 16 ? 13 : 6;  // By the number of registers.
+  const Index step = CeilDiv(a.rows(), CeilDiv(a.rows(), kMaxRows));
   for (Index row = 0; row < a.rows(); row += step)
-    MultiplyRows<kMostRows>(a.Rows(row, std::min(a.rows(), row + step)), b, out.Rows(row, a.rows()));
+    MultiplyRows<kMaxRows>(a.Rows(row, std::min(a.rows(), row + step)), b, out.Rows(row, a.rows()));
 }
 
 void AxpyKernel(float factor, const float* from, float* to, Index count) {

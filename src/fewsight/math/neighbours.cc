@@ -18,7 +18,7 @@ constexpr Index kNearCells = 256;      // A row chooses its cells among this man
 constexpr Index kSearchedRows = 2000;  // until they hold this many rows.
 
 Neighbours MakeNeighbours(Index queries, Index points, Index k) {
-  Require(k <= kMostNeighbours, "at most 31 neighbours can be found");
+  Require(k <= kMaxNeighbours, "at most 31 neighbours can be found");
   k = std::min(k, points - 1);
   return {BasicMatrix<std::int32_t>::Uninitialised(queries, k), Matrix::Uninitialised(queries, k)};
 }

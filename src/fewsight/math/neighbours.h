@@ -16,7 +16,7 @@ struct Neighbours {
   Matrix cosine;
 };
 
-inline constexpr Index kMostNeighbours = 31;
+inline constexpr Index kMaxNeighbours = 31;
 
 // For the first `queries` rows of `points`. Both searches give min(k, rows - 1) neighbours.
 Neighbours ExactNeighbours(MatrixView points, Index queries, Index k);

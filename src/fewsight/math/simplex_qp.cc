@@ -29,7 +29,7 @@ Matrix SolveByIpfp(const SimplexPrograms& programs, const Progress& progress) {
   Matrix descent = programs.multiply(weights);  // Minus the gradient.
   Scale(descent, -2);
   AddScaled(descent, -1, programs.linear);
-  for (int step = 0; step < programs.most_steps; ++step) {
+  for (int step = 0; step < programs.max_steps; ++step) {
     progress.ThrowIfCancelled();
     Matrix direction = BestVertices(descent, programs.allowed, programs.k);
     AddScaled(direction, -1, weights);

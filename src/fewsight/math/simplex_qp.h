@@ -20,7 +20,7 @@ struct SimplexPrograms {
   // all.
   MatrixView allowed;
   Index k = 1;
-  int most_steps = 100;
+  int max_steps = 100;
 };
 
 Matrix SolveByIpfp(const SimplexPrograms& programs, const Progress& progress);

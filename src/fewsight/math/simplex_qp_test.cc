@@ -49,7 +49,7 @@ Matrix Solve(const Matrix& q, const Matrix& linear, int steps) {
                       .linear = linear,
                       .start = Matrix(1, kSize, 1.0F / kSize),
                       .k = kK,
-                      .most_steps = steps},
+                      .max_steps = steps},
                      Progress());
 }
 

@@ -113,8 +113,8 @@ struct SparseColumns {
 template <class Columns>
 class Deflated {
  public:
-  Deflated(Columns data, Index most_removed)
-      : data_(std::move(data)), scores_(most_removed, data_.samples()), squares_(data_.features()) {
+  Deflated(Columns data, Index max_removed)
+      : data_(std::move(data)), scores_(max_removed, data_.samples()), squares_(data_.features()) {
     for (Index j = 0; j < data_.features(); ++j) squares_[j] = Dot(data_.Values(j), data_.Values(j));
   }
 
@@ -205,7 +205,7 @@ Start Climb(const Deflated<Columns>& data, std::vector<Start> starts, const Spar
                          return ahead.x.columns == start.x.columns && ahead.objective >= start.objective &&
                                 std::abs(Dot(ahead.x.values, start.x.values)) > 0.999F;
                        });
-      if (start.converged || met || step == options.most_steps) continue;
+      if (start.converged || met || step == options.max_steps) continue;
       const std::span kept = y.row(std::ssize(climbing));
       if (form.variance == Form::Variance::kL1) {
         std::ranges::transform(y.row(row), kept.begin(),
@@ -235,8 +235,8 @@ SparsePca Fit(Columns columns, const SparsePcaOptions& options, Progress& progre
   const Index samples = columns.samples();
   if (samples == 0 || columns.features() == 0)
     throw InputError("Sparse PCA needs at least one row and one column.");
-  if (std::min(
-          {options.components, options.starts, options.formulation.nonzeros, Index{options.most_steps}}) < 1)
+  if (std::min({options.components, options.starts, options.formulation.nonzeros, Index{options.max_steps}}) <
+      1)
     throw InputError("Sparse PCA needs at least 1 component, non-zero, start and step.");
   SparsePca result{.mean = std::vector<float>(columns.features())};
   for (Index j = 0; j < columns.features(); ++j) {

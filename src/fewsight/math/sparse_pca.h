@@ -31,7 +31,7 @@ struct SparsePcaOptions {
   SparseFormulation formulation;
   bool centre = true;  // Sparse data stays sparse all the same.
   Index starts = 16;   // The problem is not convex; the best start wins.
-  int most_steps = 200;
+  int max_steps = 200;
   double tolerance = 1e-6;  // On the relative gain of a step.
   std::uint64_t seed = 0;
 };

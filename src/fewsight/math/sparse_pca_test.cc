@@ -103,7 +103,7 @@ TEST(SparsePcaTest, SparseDataIsCentredAsDenseDataIs) {
   Matrix data = Correlated(200, 14, 5);
   for (float& value : data.values()) value = std::max(value - 0.5F, 0.0F);
   const SparsePcaOptions options{
-      .components = 3, .formulation = {.nonzeros = 14}, .most_steps = 2000, .tolerance = 1e-9};
+      .components = 3, .formulation = {.nonzeros = 14}, .max_steps = 2000, .tolerance = 1e-9};
   Progress progress;
   const SparsePca sparse = FitSparsePca(ToSparse(data), options, progress);
   const ColumnScaling centring{MeasureColumns(data).mean, std::vector<float>(14, 1)};

@@ -31,7 +31,7 @@ LinearSvm FitLinearSvm(const AnyMatrix& data, std::span<const Index> rows, std::
   double shrink_from = HUGE_VAL;
   Random random(options.seed);
   std::vector<Index> active = CountUpTo(n);
-  for (int epoch = 0; epoch < options.most_epochs && !svm.converged; ++epoch) {
+  for (int epoch = 0; epoch < options.max_epochs && !svm.converged; ++epoch) {
     progress.ThrowIfCancelled();
     const bool whole = std::ssize(active) == n;
     double violation = 0;

@@ -15,7 +15,7 @@ struct SvmOptions {
   float positive_weight = 1;  // On that cost, for the rows of sign +1.
   bool squared = false;       // Whether violations count by their squares.
   float tolerance = 1e-3F;    // On the optimality conditions.
-  int most_epochs = 2000;
+  int max_epochs = 2000;
   std::uint64_t seed = 0;
 };
 

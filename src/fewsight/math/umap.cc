@@ -37,7 +37,7 @@ Matrix PrincipalPlane(MatrixView points, Random& random) {
 
 }  // namespace
 
-Matrix MapToPlane(MatrixView points, Random& random) {
+Matrix Umap(MatrixView points, Random& random) {
   const Index n = points.rows();
   Matrix plane = PrincipalPlane(points, random);
   if (n <= 2 * kNeighbours) return plane;

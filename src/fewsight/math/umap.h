@@ -8,6 +8,6 @@
 namespace fewsight {
 
 // rows x 2, in 0..1. For a few thousand unit rows: the neighbour search is exact.
-Matrix MapToPlane(MatrixView points, Random& random);
+Matrix Umap(MatrixView points, Random& random);
 
 }  // namespace fewsight

@@ -6,11 +6,11 @@
 namespace fewsight {
 namespace {
 
-TEST(PlaneMapTest, KeepsClustersApart) {
+TEST(UmapTest, KeepsClustersApart) {
   Planted blobs = PlantBlobs(std::vector<Index>(12, 40), 30, 2, 0);
   NormaliseRows(blobs.rows);
   Random random(0);
-  const Matrix plane = MapToPlane(blobs.rows, random);
+  const Matrix plane = Umap(blobs.rows, random);
   Index right = 0;
   for (Index i = 0; i < plane.rows(); ++i) {
     std::vector<float> closeness;

@@ -5,7 +5,7 @@ namespace fewsight {
 
 struct WordTraits {
   float weight = 1;        // Beside the other kinds, and the vectors.
-  float least_noise = 0;   // See WeightedChannel.
+  float min_noise = 0;     // See WeightedChannel.
   float near_copy = 0.9F;  // The cosine of two items' words from which they may be copies.
 };
 

@@ -15,10 +15,10 @@ std::string EncodeAnyModel(const AnyModel& model) {
                                               : EncodeDetector(std::get<Detector>(model));
 }
 
-const Recipe* RecipeOf(const AnyModel& model) {
-  if (const auto* const detector = std::get_if<Detector>(&model)) return &detector->recipe;
-  const std::optional<Recipe>& recipe = std::get<Model>(model).recipe;
-  return recipe ? &*recipe : nullptr;
+const FeaturePipeline* PipelineOf(const AnyModel& model) {
+  if (const auto* const detector = std::get_if<Detector>(&model)) return &detector->pipeline;
+  const std::optional<FeaturePipeline>& pipeline = std::get<Model>(model).pipeline;
+  return pipeline ? &*pipeline : nullptr;
 }
 
 }  // namespace fewsight

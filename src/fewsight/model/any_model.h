@@ -15,6 +15,6 @@ AnyModel LoadAnyModel(const InputFile& source);
 std::string EncodeAnyModel(const AnyModel& model);
 
 // Null if it was learnt on a matrix.
-const Recipe* RecipeOf(const AnyModel& model);
+const FeaturePipeline* PipelineOf(const AnyModel& model);
 
 }  // namespace fewsight

@@ -15,15 +15,15 @@ class Transfer : public Extractor {
   }
 
   Index size() const override { return std::ssize(model_.classes); }
-  int least_side() const override { return model_.recipe->least_side(); }
-  bool slow() const override { return model_.recipe->slow(); }
-  void Prepare(Progress& progress) override { model_.recipe->Prepare(progress); }
+  int min_side() const override { return model_.pipeline->min_side(); }
+  bool slow() const override { return model_.pipeline->slow(); }
+  void Prepare(Progress& progress) override { model_.pipeline->Prepare(progress); }
   std::vector<std::string> Names(Progress& /*progress*/) const override { return model_.classes; }
 
   // The softmax is as sharp as the model's confidence is in its margin, but never flat.
   void Describe(const Image& image, std::span<float> out) const override {
-    Matrix features(1, model_.recipe->size());
-    model_.recipe->Describe(image, features.row(0));
+    Matrix features(1, model_.pipeline->size());
+    model_.pipeline->Describe(image, features.row(0));
     Matrix scores = classifier().Scores(features);
     Softmax(scores, std::max(slope_, 1.0F));
     std::ranges::copy(scores.values(), out.begin());
@@ -47,7 +47,7 @@ std::unique_ptr<Extractor> MakeTransfer(Model model) {
   if (!std::holds_alternative<Classifier>(model.learnt))
     throw InputError("A model of {} cannot describe images. Give --features one that classify made.",
                      model.kind());
-  if (!model.recipe)
+  if (!model.pipeline)
     throw InputError(
         "A model that was learnt on a matrix cannot describe images. Give --features one that was learnt on "
         "images.");

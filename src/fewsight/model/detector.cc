@@ -14,7 +14,7 @@ std::string Name(std::size_t label, const std::string& array) {
 
 SizeRange LoadRange(const json& saved) {
   const SizeRange range{saved.at(0), saved.at(1)};
-  if (!(range.least >= 0 && range.most >= range.least)) throw InputError("its sizes are not valid");
+  if (!(range.min >= 0 && range.max >= range.min)) throw InputError("its sizes are not valid");
   return range;
 }
 
@@ -27,7 +27,7 @@ ClassDetector LoadClass(const json& saved, std::size_t label, const Channels& ch
   for (const json& entry : saved.at("templates")) {
     const std::string name = Name(label, std::to_string(one.templates.size()));
     const WindowShape shape{LoadCount(entry.at("across")), LoadCount(entry.at("down"))};
-    if (std::min(shape.across, shape.down) <= 2 * kContext || std::max(shape.across, shape.down) > 64)
+    if (std::min(shape.cols, shape.rows) <= 2 * kContext || std::max(shape.cols, shape.rows) > 64)
       throw InputError("a template's shape is not valid");
     Template& model = one.templates.emplace_back(
         shape, arrays.GetVector(name + ".weights", shape.Size(channels)), entry.at("bias").get<float>());
@@ -53,12 +53,12 @@ std::string EncodeDetector(const Detector& detector) {
                                     {"method", detector.channels.curvature ? "paper" : "default"},
                                     {"items", detector.photos},
                                     {"labels", detector.boxes},
-                                    {"photo_sides", {detector.photo_sides.least, detector.photo_sides.most}}};
-  manifest["features"] = SaveRecipe(detector.recipe, file.arrays);
+                                    {"photo_sides", {detector.photo_sides.min, detector.photo_sides.max}}};
+  manifest["features"] = SavePipeline(detector.pipeline, file.arrays);
   if (!detector.channels.palette.empty()) file.arrays.Put("palette", detector.channels.palette);
   for (std::size_t label = 0; label < detector.classes.size(); ++label) {
     const ClassDetector& one = detector.classes[label];
-    json entry = {{"sizes", {one.sizes.least, one.sizes.most}},
+    json entry = {{"sizes", {one.sizes.min, one.sizes.max}},
                   {"mirrored", one.mirrored},
                   {"templates", json::array()},
                   {"confidence", {one.confidence.slope, one.confidence.offset}},
@@ -66,7 +66,7 @@ std::string EncodeDetector(const Detector& detector) {
     for (const Template& model : one.templates) {
       const std::string name = Name(label, std::to_string(entry["templates"].size()));
       entry["templates"].push_back(
-          {{"across", model.shape.across}, {"down", model.shape.down}, {"bias", model.bias}});
+          {{"across", model.shape.cols}, {"down", model.shape.rows}, {"bias", model.bias}});
       file.arrays.Put(name + ".weights", model.weights);
       if (!model.regression.empty()) file.arrays.Put(name + ".regression", model.regression);
     }
@@ -88,7 +88,7 @@ Detector LoadDetector(const ModelFile& file, const Path& path) {
     const json& manifest = file.manifest;
     Detector detector{.channels = {.curvature = manifest.at("method") == "paper"},
                       .photo_sides = LoadRange(manifest.at("photo_sides")),
-                      .recipe = LoadRecipe(manifest.at("features"), file.arrays, kModelsAsFeatures),
+                      .pipeline = LoadPipeline(manifest.at("features"), file.arrays, kModelsAsFeatures),
                       .photos = LoadCount(manifest.at("items")),
                       .boxes = LoadCount(manifest.at("labels"))};
     if (!detector.channels.curvature) detector.channels.palette = file.arrays.Get("palette", kPaletteRows, 3);

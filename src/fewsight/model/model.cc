@@ -38,10 +38,10 @@ Model LoadModel(const nlohmann::json& manifest, const ModelArrays& arrays) {
   if (kind == "topics") model.learnt = LoadTopicScorer(manifest, arrays, classes);
   if (kind == "tagger") model.learnt = LoadTagger(manifest, arrays, classes);
   if (manifest.contains("features"))
-    model.recipe = LoadRecipe(manifest["features"], arrays, kModelsAsFeatures);
-  if (manifest.contains("words")) model.lexicon = LoadLexicon(manifest["words"], "words.", arrays);
-  const bool only_words = model.recipe && model.recipe->size() == 0 && !model.lexicon.empty();
-  if ((model.recipe && !only_words && model.recipe->size() != model.features()) ||
+    model.pipeline = LoadPipeline(manifest["features"], arrays, kModelsAsFeatures);
+  if (manifest.contains("words")) model.vocabularies = LoadVocabularies(manifest["words"], "words.", arrays);
+  const bool only_words = model.pipeline && model.pipeline->size() == 0 && !model.vocabularies.empty();
+  if ((model.pipeline && !only_words && model.pipeline->size() != model.features()) ||
       (!model.columns.empty() && std::ssize(model.columns) != model.features())) {
     throw InputError("its features do not fit its arrays");
   }
@@ -52,8 +52,8 @@ nlohmann::json SaveModel(const Model& model, ModelArrays& arrays) {
   nlohmann::json manifest = {{"kind", model.kind()}, {"method", model.method}, {"classes", model.classes},
                              {"items", model.items}, {"labels", model.labels}, {"crops", model.crops}};
   std::visit([&](const auto& learnt) { Store(learnt, manifest, arrays); }, model.learnt);
-  if (model.recipe) manifest["features"] = SaveRecipe(*model.recipe, arrays);
-  if (!model.lexicon.empty()) manifest["words"] = SaveLexicon(model.lexicon, "words.", arrays);
+  if (model.pipeline) manifest["features"] = SavePipeline(*model.pipeline, arrays);
+  if (!model.vocabularies.empty()) manifest["words"] = SaveVocabularies(model.vocabularies, "words.", arrays);
   if (!model.regions.empty()) manifest["regions"] = model.regions;
   if (!model.columns.empty()) manifest["columns"] = model.columns;
   return manifest;

@@ -22,12 +22,12 @@ struct Model {
   std::vector<std::string> classes;
   Index items = 0;  // That it was learnt from.
   Index labels = 0;
-  std::optional<Recipe> recipe;      // Absent if it was learnt on a matrix.
-  std::vector<std::string> columns;  // That matrix's, if it named them.
+  std::optional<FeaturePipeline> pipeline;  // Absent if it was learnt on a matrix.
+  std::vector<std::string> columns;         // That matrix's, if it named them.
   std::variant<Classifier, TopicScorer, Tagger> learnt;
-  bool crops = false;   // Whether it was learnt on regions.
-  Lexicon lexicon;      // The words of topics.
-  std::string regions;  // "faces" or "grid" if apply can find them itself.
+  bool crops = false;         // Whether it was learnt on regions.
+  Vocabularies vocabularies;  // The words of topics.
+  std::string regions;        // "faces" or "grid" if apply can find them itself.
 
   std::string_view kind() const;  // As the manifest has it.
   Index features() const;

@@ -53,30 +53,30 @@ std::map<Index, std::string> ReadCorrections(const Items& items, std::span<const
 
 }  // namespace
 
-std::vector<Bag> Bagging::RowsOf(const Items& items) const {
+std::vector<Bag> BagAssignment::RowsOf(const Items& items) const {
   std::vector<Bag> bags(names.size());
   for (Index row = 0; row < items.listed; ++row)
     bags[bag_of_item[items.rows.item_of_row[row]]].rows.push_back(row);
   return bags;
 }
 
-Bagging ReadBagging(const Path& table, const Collection& collection) {
+BagAssignment ReadBagAssignment(const Path& table, const Collection& collection) {
   std::vector<std::string> of_item = table.empty() ? collection.ids : ReadBagNames(table, collection);
-  Bagging bagging{.source = table.empty() ? collection.path : table};
+  BagAssignment assignment{.source = table.empty() ? collection.path : table};
   std::unordered_map<std::string, Index> numbers;
   for (std::string& name : of_item) {
     if (table.empty() && !collection.has_images()) name.resize(std::min(name.size(), name.rfind("#xywh=")));
     const auto [entry, fresh] = numbers.try_emplace(name, std::ssize(numbers));
-    if (fresh) bagging.names.push_back(std::move(name));
-    bagging.bag_of_item.push_back(entry->second);
+    if (fresh) assignment.names.push_back(std::move(name));
+    assignment.bag_of_item.push_back(entry->second);
   }
-  return bagging;
+  return assignment;
 }
 
-TagsByBag AttachTags(const Path& tags, const Path& names, const Bagging& bagging,
+TagsByBag AttachTags(const Path& tags, const Path& names, const BagAssignment& assignment,
                      const Collection& collection, Progress& progress) {
-  const IdIndex index(bagging.names, bagging.source,
-                      collection.numbered && bagging.source == collection.path);
+  const IdIndex index(assignment.names, assignment.source,
+                      collection.numbered && assignment.source == collection.path);
   const bool embedded = tags == "embedded";
   const std::vector<TagList> lists =
       embedded ? ReadEmbeddedTags(collection, names, progress) : ReadTags(tags, names, index, progress);
@@ -88,19 +88,19 @@ TagsByBag AttachTags(const Path& tags, const Path& names, const Bagging& bagging
       missing.push_back(&list);
       continue;
     }
-    std::vector<std::string>& own = by_bag[embedded ? bagging.bag_of_item[items.Find(list.id, list.place)]
+    std::vector<std::string>& own = by_bag[embedded ? assignment.bag_of_item[items.Find(list.id, list.place)]
                                                     : index.Find(list.id, list.place)];
     own.insert(own.end(), list.tags.begin(), list.tags.end());
   }
   if (by_bag.empty() && !missing.empty()) {
-    if (!collection.has_images() && bagging.source == collection.path)
+    if (!collection.has_images() && assignment.source == collection.path)
       throw InputError("{}: {} is no row of {}. If it is a bag of rows, give --bags, a table id,bag.",
                        missing[0]->place, Quote(missing[0]->id), collection.path.string());
     index.Find(missing[0]->id, missing[0]->place);  // Throws, with the nearest id.
   }
   if (!missing.empty())
     progress.Note(fmt::format("The tags of {} item(s) that are not in {} are not used, such as {} ({}).",
-                              missing.size(), bagging.source.string(), Quote(missing[0]->id),
+                              missing.size(), assignment.source.string(), Quote(missing[0]->id),
                               missing[0]->place));
   if (std::ranges::all_of(by_bag, [](const auto& entry) { return entry.second.empty(); })) {
     throw InputError("{}: has no tags{}. Name what is in some of the photos.",
@@ -110,9 +110,9 @@ TagsByBag AttachTags(const Path& tags, const Path& names, const Bagging& bagging
   return by_bag;
 }
 
-Training PrepareTraining(const Items& items, const Bagging& bagging, TagsByBag tags,
+Training PrepareTraining(const Items& items, const BagAssignment& assignment, TagsByBag tags,
                          std::span<const Path> labels, bool exclusive, Progress& progress) {
-  std::vector<Bag> all = bagging.RowsOf(items);
+  std::vector<Bag> all = assignment.RowsOf(items);
   std::map<Index, std::string> corrections = ReadCorrections(items, labels, progress);
   std::vector<std::string*> spellings;
   for (auto& [bag, own] : tags) {
@@ -153,7 +153,7 @@ Training PrepareTraining(const Items& items, const Bagging& bagging, TagsByBag t
       (said != tags.end() || given != training.bags.given.end() ? bag : unknown).rows.push_back(row);
       if (given == training.bags.given.end() || given->second == kNoTag) continue;
       if (!own.insert(given->second).second && exclusive)
-        throw InputError("{}: two faces are labelled {}. Correct or empty one of them.", bagging.names[b],
+        throw InputError("{}: two faces are labelled {}. Correct or empty one of them.", assignment.names[b],
                          Quote(training.tags[given->second]));
       unknown.tags.push_back(given->second);
     }

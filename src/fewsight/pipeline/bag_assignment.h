@@ -12,7 +12,7 @@
 namespace fewsight {
 
 // Each photo is a bag, and so is each row of a matrix unless a table says otherwise.
-struct Bagging {
+struct BagAssignment {
   std::vector<std::string> names;
   std::vector<Index> bag_of_item;
   Path source;
@@ -21,12 +21,12 @@ struct Bagging {
 };
 
 // `table` is id,bag, or empty. The crops that `features` wrote belong to their photos.
-Bagging ReadBagging(const Path& table, const Collection& collection);
+BagAssignment ReadBagAssignment(const Path& table, const Collection& collection);
 
 using TagsByBag = std::map<Index, std::vector<std::string>>;
 
 // The tags of a bag that is not there are left out with a note. It is an error if that leaves none.
-TagsByBag AttachTags(const Path& tags, const Path& names, const Bagging& bagging,
+TagsByBag AttachTags(const Path& tags, const Path& names, const BagAssignment& assignment,
                      const Collection& collection, Progress& progress);
 
 struct Training {
@@ -37,7 +37,7 @@ struct Training {
 };
 
 // `labels` are corrections: each gives a row a tag, or takes the guessed one away.
-Training PrepareTraining(const Items& items, const Bagging& bagging, TagsByBag tags,
+Training PrepareTraining(const Items& items, const BagAssignment& assignment, TagsByBag tags,
                          std::span<const Path> labels, bool exclusive, Progress& progress);
 
 }  // namespace fewsight

@@ -62,13 +62,13 @@ std::map<Index, std::vector<Answer>> GivenBoxes(std::vector<Path> files, Collect
   return given;
 }
 
-ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
-                         std::optional<DeepRange> deep_range, Progress& progress) {
-  constexpr Index kMostClasses = 200;
+AttachedBoxes AttachBoxes(std::span<const Path> files, Collection& collection,
+                          std::optional<DeepRange> deep_range, Progress& progress) {
+  constexpr Index kMaxClasses = 200;
   const Path& boxes = files.front();
   const std::map<Index, std::vector<Annotation>> named = ReadBoxedPhotos(files, collection, progress);
-  ReadLesson out;
-  std::vector<std::string>& classes = out.lesson.classes;
+  AttachedBoxes out;
+  std::vector<std::string>& classes = out.dataset.classes;
   std::vector<Index> items;
   for (const auto& [item, annotations] : named) items.push_back(item);
   std::vector<ImageShape> shapes(items.size());
@@ -76,7 +76,7 @@ ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
   ParallelEach(std::ssize(items), [&](Index i) {  // The scan says why a photo cannot be read.
     if (!collection.images.is_video(items[i])) {
       ReasonForFailure([&] {
-        collection.images.Decode(items[i], {.least_side = 16});
+        collection.images.Decode(items[i], {.min_side = 16});
         shapes[i] = collection.images.Header(items[i]).shape;
       });
     }
@@ -85,7 +85,7 @@ ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (shapes[i].area() == 0) continue;
     out.items.push_back(items[i]);
-    BoxedPhoto& photo = out.lesson.photos.emplace_back(shapes[i]);
+    AnnotatedImage& photo = out.dataset.photos.emplace_back(shapes[i]);
     for (const Annotation& annotation : named.at(items[i])) {
       if (annotation.rejected) continue;
       const bool tiny = std::sqrt(annotation.box.area()) < kSmallestObject;
@@ -94,24 +94,24 @@ ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
             {collection.ids[items[i]],
              fmt::format("a box ({}) is under {} pixels a side, too small to learn from",
                          EscapeBytes(annotation.place), kSmallestObject)});
-      TrueBox object{annotation.box, -1, annotation.difficult || annotation.guessed || tiny,
-                     annotation.crowd};
+      GroundTruthBox object{annotation.box, -1, annotation.difficult || annotation.guessed || tiny,
+                            annotation.crowd};
       if (object.counts() || !annotation.label.empty()) {
         const std::string name = annotation.label.empty() ? kNoClass : annotation.label;
         object.label = static_cast<int>(std::ranges::find(classes, name) - classes.begin());
         if (object.label == std::ssize(classes)) classes.push_back(name);
       }
-      if (std::ranges::none_of(photo.boxes, [&](const TrueBox& other) {
+      if (std::ranges::none_of(photo.boxes, [&](const GroundTruthBox& other) {
             return other.box == object.box && other.label == object.label;
           }))
         photo.boxes.push_back(object);
-      if (std::ssize(classes) > kMostClasses)
+      if (std::ssize(classes) > kMaxClasses)
         throw InputError("{}: names more than {} classes. Check that its labels are classes.", boxes.string(),
-                         kMostClasses);
+                         kMaxClasses);
     }
   }
-  if (std::ranges::none_of(out.lesson.photos, [](const BoxedPhoto& photo) {
-        return std::ranges::any_of(photo.boxes, &TrueBox::counts);
+  if (std::ranges::none_of(out.dataset.photos, [](const AnnotatedImage& photo) {
+        return std::ranges::any_of(photo.boxes, &GroundTruthBox::counts);
       })) {
     throw InputError(
         "{}: has no box to learn from. Each is too small, a crowd, difficult, a guess that was not "
@@ -122,22 +122,21 @@ ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
   // So that the order of the rows does not matter.
   std::vector<std::string> sorted = classes;
   std::ranges::sort(sorted, NaturalLess);
-  for (BoxedPhoto& photo : out.lesson.photos) {
-    for (TrueBox& object : photo.boxes) {
+  for (AnnotatedImage& photo : out.dataset.photos) {
+    for (GroundTruthBox& object : photo.boxes) {
       if (object.label >= 0)
         object.label = static_cast<int>(std::ranges::find(sorted, classes[object.label]) - sorted.begin());
     }
-    std::ranges::sort(photo.boxes, {}, [](const TrueBox& object) {
+    std::ranges::sort(photo.boxes, {}, [](const GroundTruthBox& object) {
       return std::tuple(object.label, object.box.x, object.box.y, object.box.width);
     });
   }
   classes = std::move(sorted);
-  out.lesson.load = [&collection, deep_range, items = out.items, photos = out.lesson.photos](Index photo,
-                                                                                             int least_side) {
+  out.dataset.load = [&collection, deep_range, items = out.items, photos = out.dataset.photos](Index photo,
+                                                                                               int min_side) {
     std::optional<Photo> loaded;
     if (const auto reason = ReasonForFailure([&] {
-          loaded.emplace(collection.images.Decode(items[photo], {least_side, deep_range}),
-                         photos[photo].shape);
+          loaded.emplace(collection.images.Decode(items[photo], {min_side, deep_range}), photos[photo].shape);
         }))
       throw InputError("{}: {}.", collection.ids[items[photo]], *reason);
     return std::move(*loaded);

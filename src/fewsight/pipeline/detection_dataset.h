@@ -10,15 +10,15 @@
 
 namespace fewsight {
 
-struct ReadLesson {
-  Lesson lesson;             // It refers to the collection.
+struct AttachedBoxes {
+  DetectionDataset dataset;  // It refers to the collection.
   std::vector<Index> items;  // For each of its photos.
 };
 
 // Only the photos that BOXES names. A box that cannot be used is added to the collection's skipped list, and
 // its place is not taken for background.
-ReadLesson PrepareLesson(std::span<const Path> files, Collection& collection,
-                         std::optional<DeepRange> deep_range, Progress& progress);
+AttachedBoxes AttachBoxes(std::span<const Path> files, Collection& collection,
+                          std::optional<DeepRange> deep_range, Progress& progress);
 
 // For each photo that the files name, the boxes of the last that does, as rows of results. Those that teach
 // nothing repeat their guess. A file that is gone is passed over with a note.

@@ -13,7 +13,7 @@
 namespace fewsight {
 namespace {
 
-// For images, describe(items) sets the recipe and returns the rows.
+// For images, describe(items) sets the pipeline and returns the rows.
 template <class DescribeImages>
 Items Describe(Collection opened, const Source& source, const DescribeImages& describe, Progress& progress) {
   Items items = StartItems(std::move(opened), source, progress);
@@ -24,7 +24,7 @@ Items Describe(Collection opened, const Source& source, const DescribeImages& de
   PlacedBoxes boxes = source.regions.empty()
                           ? PlacedBoxes()
                           : ReadRegions(source.regions, collection, *items.cache, progress);
-  items.pieces.regions = std::move(boxes.regions);
+  items.layout.regions = std::move(boxes.regions);
 
   if (collection.has_images()) {
     rows = describe(items);
@@ -64,7 +64,7 @@ Items RequireRows(Items items) {
       items.collection.path.string());
 }
 
-Lexicon VisualKinds() { return {{&kKeypointWords}, {&kDenseWords}, {&kColourWords}}; }
+Vocabularies VisualKinds() { return {{&kKeypointWords}, {&kDenseWords}, {&kColourWords}}; }
 
 }  // namespace
 
@@ -74,7 +74,7 @@ std::string Items::IdOfItem(Index item) const {
 }
 
 std::vector<std::string> Items::FeatureNames(Progress& progress) const {
-  return recipe ? recipe->Names(progress) : collection.columns;
+  return pipeline ? pipeline->Names(progress) : collection.columns;
 }
 
 std::vector<Index> Items::RowsMeant(Index item, const Label& label) const {
@@ -83,7 +83,7 @@ std::vector<Index> Items::RowsMeant(Index item, const Label& label) const {
   std::vector<Where> places;
   const Index first = range.begin() - item_of_row.begin();
   for (Index row = first; row < first + std::ssize(range); ++row) places.push_back(where(row));
-  if (label.where.box && pieces.regions.empty()) {
+  if (label.where.box && layout.regions.empty()) {
     throw InputError(
         "{}: labels a box, but whole items are being classified. Give the --regions that it was labelled "
         "with.",
@@ -91,11 +91,11 @@ std::vector<Index> Items::RowsMeant(Index item, const Label& label) const {
   }
   std::vector<Index> meant = PiecesMeant(label, places);
   // Another frame may lie beyond a cut.
-  if (pieces.frame_rate && label.where.seconds && meant.size() == 1 &&
+  if (layout.frame_rate && label.where.seconds && meant.size() == 1 &&
       std::abs(places[meant[0]].seconds.value_or(*label.where.seconds) - *label.where.seconds) > 0.05) {
     throw InputError(
         "{}: --frames {} gives no frame at {} s. Label the time of a frame, or leave out --frames.",
-        label.place, *pieces.frame_rate, *label.where.seconds);
+        label.place, *layout.frame_rate, *label.where.seconds);
   }
   for (Index& row : meant) row += first;
   return meant;
@@ -116,40 +116,41 @@ Subject Items::AsSubject(const std::string& method) const {
   const Path path = (std::filesystem::absolute(collection.path) / "").lexically_normal().parent_path();
   Subject subject{.title = EscapeBytes(path.filename().string()),
                   .subtitle = features().cols() == 0
-                                  ? method + (recipe ? " \u00b7 words" : "")
+                                  ? method + (pipeline ? " \u00b7 words" : "")
                                   : fmt::format("{} \u00b7 {} {}", method, features().cols(),
-                                                recipe ? recipe->name + " features" : "columns"),
+                                                pipeline ? pipeline->name + " features" : "columns"),
                   .rows = features().rows(),
                   .skipped = std::ssize(collection.skipped),
                   .name = [this](Index row) { return Name(row); }};
-  if (recipe && pictured)
+  if (pipeline && pictured)
     subject.picture = [this](Index row, int side) {
-      return AsDescriber().Picture(rows.item_of_row[row], where(row), side);
+      return AsExtractor().Picture(rows.item_of_row[row], where(row), side);
     };
   return subject;
 }
 
 Items StartItems(Collection collection, const Source& source, Progress& progress) {
   return {.collection = std::move(collection),
-          .pieces = {.frame_rate = source.frame_rate},
+          .layout = {.frame_rate = source.frame_rate},
           .cache = std::make_unique<Cache>(source.cache, progress),
           .pictured = !source.partial};
 }
 
 void ChooseFeatures(Items& items, const Source& source, FeatureOptions options, Progress& progress) {
-  items.recipe = options.ready != nullptr ? std::optional(*options.ready) : std::nullopt;
-  if (items.recipe) return;
-  const ImageSurvey survey = SurveyImages(items.collection.images, *items.cache, progress);
+  items.pipeline = options.ready != nullptr ? std::optional(*options.ready) : std::nullopt;
+  if (items.pipeline) return;
+  const ImageStats stats = MeasureImages(items.collection.images, *items.cache, progress);
   const auto histograms = [&] {
     constexpr double kShare = 0.125;  // Of the words that topics use, because these rows are dense.
-    items.recipe = {.deep_range = survey.deep_range};
+    items.pipeline = {.deep_range = stats.deep_range};
     CountedWords words{VisualKinds()};
-    LearnLexicon(items.AsDescriber(), kShare, /*seed=*/0, words, progress);
-    return MakeWordHistograms(std::move(words.lexicon));
+    LearnVocabularies(items.AsExtractor(), kShare, /*seed=*/0, words, progress);
+    return MakeWordHistograms(std::move(words.vocabularies));
   };
   if (options.names.empty() && source.regions == "faces") options.names = {"faces"};
-  items.recipe = ChooseRecipe(survey, options, histograms, kModelsAsFeatures, progress);
-  progress.Note(fmt::format("Features: {}, {} numbers an image.", items.recipe->name, items.recipe->size()));
+  items.pipeline = ChoosePipeline(stats, options, histograms, kModelsAsFeatures, progress);
+  progress.Note(
+      fmt::format("Features: {}, {} numbers an image.", items.pipeline->name, items.pipeline->size()));
 }
 
 Items DescribeCollection(Collection collection, const Source& source, const FeatureOptions& options,
@@ -158,15 +159,15 @@ Items DescribeCollection(Collection collection, const Source& source, const Feat
   collection.MakeDense();
   const auto describe = [&](Items& items) {
     ChooseFeatures(items, source, options, progress);
-    return items.AsDescriber().DescribeAll(progress);
+    return items.AsExtractor().DescribeAll(progress);
   };
   return RequireRows(Describe(std::move(collection), source, describe, progress));
 }
 
-Items DescribeCollection(Collection collection, const Source& source, const std::optional<Recipe>& recipe,
-                         Progress& progress) {
+Items DescribeCollection(Collection collection, const Source& source,
+                         const std::optional<FeaturePipeline>& pipeline, Progress& progress) {
   collection.MakeDense();
-  return DescribeWithWords(std::move(collection), source, {.recipe = recipe}, progress);
+  return DescribeWithWords(std::move(collection), source, {.pipeline = pipeline}, progress);
 }
 
 Items DescribeWithWords(Collection collection, const Source& source, FeatureOptions options, bool paper,
@@ -174,28 +175,28 @@ Items DescribeWithWords(Collection collection, const Source& source, FeatureOpti
   RefuseFeaturesOfMatrix(collection, options);
   if (paper) options.names = {"words"};
   const auto describe = [&](Items& items) {
-    Lexicon& lexicon = items.words.lexicon;
+    Vocabularies& vocabularies = items.words.vocabularies;
     const auto visual = [&] {
-      lexicon = paper ? Lexicon{{&kMserWords}} : VisualKinds();
+      vocabularies = paper ? Vocabularies{{&kMserWords}} : VisualKinds();
       return nullptr;
     };
-    items.recipe = ChooseRecipe(SurveyImages(items.collection.images, *items.cache, progress), options,
-                                visual, kModelsAsFeatures, progress);
-    if (items.recipe->Patches() != nullptr) lexicon.insert(lexicon.begin(), {&kPatchWords});
-    progress.Note(fmt::format("Features: {}.", items.recipe->name));
-    if (lexicon.empty()) return items.AsDescriber().DescribeAll(progress);
-    LearnLexicon(items.AsDescriber(), /*share=*/1, seed, items.words, progress);
-    return CountWords(items.AsDescriber(), items.words, progress);
+    items.pipeline = ChoosePipeline(MeasureImages(items.collection.images, *items.cache, progress), options,
+                                    visual, kModelsAsFeatures, progress);
+    if (items.pipeline->Patches() != nullptr) vocabularies.insert(vocabularies.begin(), {&kPatchWords});
+    progress.Note(fmt::format("Features: {}.", items.pipeline->name));
+    if (vocabularies.empty()) return items.AsExtractor().DescribeAll(progress);
+    LearnVocabularies(items.AsExtractor(), /*share=*/1, seed, items.words, progress);
+    return CountWords(items.AsExtractor(), items.words, progress);
   };
   return RequireRows(Describe(std::move(collection), source, describe, progress));
 }
 
 Items DescribeWithWords(Collection collection, const Source& source, const Model& model, Progress& progress) {
   const auto describe = [&](Items& items) {
-    items.recipe = model.recipe.value();
-    items.words.lexicon = model.lexicon;
-    return model.lexicon.empty() ? items.AsDescriber().DescribeAll(progress)
-                                 : CountWords(items.AsDescriber(), items.words, progress);
+    items.pipeline = model.pipeline.value();
+    items.words.vocabularies = model.vocabularies;
+    return model.vocabularies.empty() ? items.AsExtractor().DescribeAll(progress)
+                                      : CountWords(items.AsExtractor(), items.words, progress);
   };
   return Describe(std::move(collection), source, describe, progress);
 }

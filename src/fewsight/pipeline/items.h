@@ -29,9 +29,9 @@ struct Source {
 };
 
 struct Items {
-  Collection collection;         // Its matrix has moved to `rows` or `words`; its skipped list is complete.
-  std::optional<Recipe> recipe;  // For images.
-  Pieces pieces;
+  Collection collection;  // Its matrix has moved to `rows` or `words`; its skipped list is complete.
+  std::optional<FeaturePipeline> pipeline;  // For images.
+  RowLayout layout;
   std::unique_ptr<Cache> cache;
   Descriptions rows;
   CountedWords words;  // For topics.
@@ -50,22 +50,22 @@ struct Items {
   AnyMatrix TakeMatrix();
 
   // These refer to this object. The first is for images.
-  Describer AsDescriber() const { return {collection.images, *recipe, pieces, *cache}; }
+  CollectionExtractor AsExtractor() const { return {collection.images, *pipeline, layout, *cache}; }
   Subject AsSubject(const std::string& method) const;
 };
 
 // With no rows yet.
 Items StartItems(Collection collection, const Source& source, Progress& progress);
 
-// Sets the recipe of images, and says which it is.
+// Sets the pipeline of images, and says which it is.
 void ChooseFeatures(Items& items, const Source& source, FeatureOptions options, Progress& progress);
 
 // The first form chooses the features, and says which. The second takes a model's, which a matrix does not
 // need.
 Items DescribeCollection(Collection collection, const Source& source, const FeatureOptions& options,
                          Progress& progress);
-Items DescribeCollection(Collection collection, const Source& source, const std::optional<Recipe>& recipe,
-                         Progress& progress);
+Items DescribeCollection(Collection collection, const Source& source,
+                         const std::optional<FeaturePipeline>& pipeline, Progress& progress);
 
 // Likewise for topics: words are counted apart from the other features, and a sparse matrix stays sparse.
 Items DescribeWithWords(Collection collection, const Source& source, FeatureOptions options, bool paper,

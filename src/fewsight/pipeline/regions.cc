@@ -42,12 +42,12 @@ std::map<Index, std::string> FindUnsearched(const Boxes& boxes, const IdIndex& i
 std::optional<Region> PlaceOnImage(const Annotation& annotation, const ImageHeader& header) {
   // Boxes drawn on a resized copy are in that copy's pixels.
   const ImageShape drawn_on = annotation.stated_size.area() > 0 ? annotation.stated_size : header.shape;
-  Box shares = annotation.relative ? annotation.box
-                                   : annotation.box.Scaled(1.0 / drawn_on.width, 1.0 / drawn_on.height);
-  if (IsOnStoredPicture(annotation, header)) shares = TurnUpright(shares, header.orientation);
-  const Box inside = shares.Within({0, 0, 1, 1});
+  Box relative = annotation.relative ? annotation.box
+                                     : annotation.box.Scaled(1.0 / drawn_on.width, 1.0 / drawn_on.height);
+  if (IsOnStoredPicture(annotation, header)) relative = TurnUpright(relative, header.orientation);
+  const Box inside = relative.Intersection({0, 0, 1, 1});
   const Box pixels = inside.Scaled(header.shape.width, header.shape.height);
-  if (std::min(pixels.width, pixels.height) < 0.99 || inside.area() < 0.5 * shares.area())
+  if (std::min(pixels.width, pixels.height) < 0.99 || inside.area() < 0.5 * relative.area())
     return std::nullopt;
   return Region{pixels, inside};
 }

@@ -19,8 +19,9 @@ Run StartRun(std::string command, const Source& source, const Items& items) {
   }
   if (!source.groups.empty()) run.inputs.emplace("groups", source.groups);
   if (source.frame_rate) run.options["frames"] = fmt::format("{}", *source.frame_rate);
-  if (items.recipe)
-    run.options.insert({{"features", items.recipe->name}, {"parts", std::to_string(items.recipe->parts)}});
+  if (items.pipeline)
+    run.options.insert(
+        {{"features", items.pipeline->name}, {"parts", std::to_string(items.pipeline->parts)}});
   return run;
 }
 
@@ -56,7 +57,7 @@ std::vector<Answer> ListRows(const Items& items,
   for (Index item = 0, row = 0; item < items.collection.size(); ++item) {
     if (items.rows.failures.contains(item)) continue;
     const std::string& id = items.collection.ids[item];
-    if (item < std::ssize(items.pieces.regions) && items.pieces.regions[item].empty())
+    if (item < std::ssize(items.layout.regions) && items.layout.regions[item].empty())
       answers.push_back({.id = id});
     for (; row < items.listed && items.rows.item_of_row[row] == item; ++row) {
       const std::size_t first = answers.size();

@@ -48,7 +48,7 @@ nlohmann::json Page::Item(Index row) const {
 }
 
 nlohmann::json Page::PicturedItem(Index row) {
-  if (subject_.picture && std::ssize(tile_of_row_) < kMostPictures)
+  if (subject_.picture && std::ssize(tile_of_row_) < kMaxPictures)
     tile_of_row_.emplace(row, std::ssize(tile_of_row_));
   return Item(row);
 }

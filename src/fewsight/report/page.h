@@ -11,7 +11,7 @@
 namespace fewsight {
 
 // At most this many items get a picture. With tiles of this side, even of noise, that is under 7 MB.
-inline constexpr Index kMostPictures = 600;
+inline constexpr Index kMaxPictures = 600;
 inline constexpr int kTile = 96;
 
 class Page {

@@ -5,27 +5,27 @@
 
 namespace fewsight {
 
-AnswerBook::AnswerBook(Path path, const Deck& deck, bool all_rows, Progress& progress)
+AnnotationStore::AnnotationStore(Path path, const ReviewItems& reviewed, bool all_rows, Progress& progress)
     : path_(std::move(path)), progress_(progress) {
   if (!std::filesystem::exists(path_)) return;
   const bool has_guesses = ReadTable(InputFile(path_), {kIdColumn, kLabelColumn}).Find("guess").has_value();
   for (Answer& answer : ReadAnswers(path_)) {
     if (!has_guesses) answer.guess.clear();
     if (!all_rows && answer.label == answer.guess) continue;
-    const std::optional<Index> card = deck.Find(answer.id, answer.where);
+    const std::optional<Index> card = reviewed.Find(answer.id, answer.where);
     (card ? cards_[*card] : strays_).push_back(std::move(answer));
   }
   written_ = Format(cards_);
 }
 
-std::string AnswerBook::Format(const std::map<Index, std::vector<Answer>>& cards) const {
+std::string AnnotationStore::Format(const std::map<Index, std::vector<Answer>>& cards) const {
   std::vector<Answer> rows;
   for (const auto& [card, own] : cards) rows.insert(rows.end(), own.begin(), own.end());
   rows.insert(rows.end(), strays_.begin(), strays_.end());
   return FormatAnswers(rows);
 }
 
-void AnswerBook::Change(const Changes& changes) {
+void AnnotationStore::Change(const Changes& changes) {
   std::map<Index, std::vector<Answer>> cards = cards_;
   for (const auto& [card, rows] : changes) rows ? void(cards[card] = *rows) : void(cards.erase(card));
   std::string text = Format(cards);

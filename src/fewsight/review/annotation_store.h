@@ -9,13 +9,13 @@
 
 namespace fewsight {
 
-class AnswerBook {
+class AnnotationStore {
  public:
   // A card's rows, or nothing to take its answer back.
   using Changes = std::map<Index, std::optional<std::vector<Answer>>>;
 
   // With `all_rows`, those that only repeat their guess count too.
-  AnswerBook(Path path, const Deck& deck, bool all_rows, Progress& progress);
+  AnnotationStore(Path path, const ReviewItems& reviewed, bool all_rows, Progress& progress);
 
   const std::map<Index, std::vector<Answer>>& cards() const { return cards_; }
 

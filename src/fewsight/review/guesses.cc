@@ -4,9 +4,9 @@
 
 namespace fewsight {
 
-Guesses::Guesses(const Deck& deck, Progress& progress)
-    : guess(deck.size(), -1), confidence(deck.size()), novelty(deck.size()), deck_(deck) {
-  if (deck.pool) learner_.emplace(*deck.pool, progress);
+Guesses::Guesses(const ReviewItems& reviewed, Progress& progress)
+    : guess(reviewed.size(), -1), confidence(reviewed.size()), novelty(reviewed.size()), reviewed_(reviewed) {
+  if (reviewed.pool) learner_.emplace(*reviewed.pool, progress);
 }
 
 int Guesses::Number(const std::string& name) {
@@ -17,14 +17,15 @@ int Guesses::Number(const std::string& name) {
 }
 
 void Guesses::Adopt(std::span<const Answer> results) {
-  std::vector<bool> seen(deck_.size());
+  std::vector<bool> seen(reviewed_.size());
   detections.clear();
   for (const Answer& answer : results) {
-    const std::optional<Index> card = deck_.Find(answer.id, answer.where);
+    const std::optional<Index> card = reviewed_.Find(answer.id, answer.where);
     if (!card) continue;
     if (!seen[*card]) guess[*card] = Number(answer.label);
-    if (!seen[*card] || deck_.task == Task::kDetect) confidence[*card] = answer.confidence.value_or(0);
-    if (deck_.task == Task::kDetect && answer.where.box) Number(detections[*card].emplace_back(answer).label);
+    if (!seen[*card] || reviewed_.task == Task::kDetect) confidence[*card] = answer.confidence.value_or(0);
+    if (reviewed_.task == Task::kDetect && answer.where.box)
+      Number(detections[*card].emplace_back(answer).label);
     seen[*card] = adopted_ = true;
   }
 }
@@ -35,7 +36,7 @@ Examples Guesses::AsExamples(const Labels& labels, std::vector<int>& numbers) {
     if (!name.empty()) examples.Add(row, Number(name));
   };
   for (const auto& [card, rows] : labels) add(card, rows[0].label);
-  for (const auto& [row, name] : deck_.examples) add(row, name);
+  for (const auto& [row, name] : reviewed_.examples) add(row, name);
   numbers = examples.classes;
   std::ranges::sort(numbers);
   numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
@@ -55,8 +56,8 @@ bool Guesses::Learn(const Labels& labels) {
   }
   const Propagation learnt = learner_->Learn(examples);
   const bool first = quick_.empty();
-  quick_.resize(deck_.size());
-  for (Index card = 0; card < deck_.size(); ++card) {
+  quick_.resize(reviewed_.size());
+  for (Index card = 0; card < reviewed_.size(); ++card) {
     const int now = numbers[learnt.predictions.classes[card]];
     const bool changed = std::exchange(quick_[card], now) != now && !first;
     const bool stale = !std::ranges::binary_search(numbers, guess[card]) ||
@@ -71,7 +72,7 @@ bool Guesses::Learn(const Labels& labels) {
 std::vector<Index> Guesses::Suggest(const Labels& labels, Index count) {
   std::vector<int> numbers;
   Progress silent;
-  return fewsight::Suggest(deck_.pool.value(), AsExamples(labels, numbers), count, silent);
+  return fewsight::Suggest(reviewed_.pool.value(), AsExamples(labels, numbers), count, silent);
 }
 
 }  // namespace fewsight

@@ -16,7 +16,7 @@ class Guesses {
  public:
   using Labels = std::map<Index, std::vector<Answer>>;
 
-  Guesses(const Deck& deck, Progress& progress);
+  Guesses(const ReviewItems& reviewed, Progress& progress);
 
   // Names only ever join `classes`, so their numbers stay. -1 for none.
   int Number(const std::string& name);
@@ -39,7 +39,7 @@ class Guesses {
   // `numbers` gets the number of each of their classes.
   Examples AsExamples(const Labels& labels, std::vector<int>& numbers);
 
-  const Deck& deck_;
+  const ReviewItems& reviewed_;
   std::map<std::string, int> numbers_;
   std::optional<QuickLearner> learner_;
   std::vector<int> quick_;  // The last quick guesses.

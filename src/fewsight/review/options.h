@@ -15,7 +15,7 @@ struct ReviewOptions {
   bool browser = true;
 };
 
-// Runs the job that a record describes. The recipe is null for a matrix.
-using RepeatJob = std::function<Run(const RunRecord&, std::shared_ptr<const Recipe>, Progress&)>;
+// Runs the job that a record describes. The pipeline is null for a matrix.
+using RepeatJob = std::function<Run(const RunRecord&, std::shared_ptr<const FeaturePipeline>, Progress&)>;
 
 }  // namespace fewsight

@@ -32,18 +32,19 @@ void Inherit(const RunRecord& record, Source& source) {
   if (!source.frame_rate) source.frame_rate = ParseNumber(record.Option("frames"));
 }
 
-std::optional<Recipe> ModelsRecipe(const Path& path) {
+std::optional<FeaturePipeline> ModelsPipeline(const Path& path) {
   if (!fs::exists(path)) return std::nullopt;
   const AnyModel model = LoadAnyModel(InputFile(path));
-  return RecipeOf(model) != nullptr ? std::optional(*RecipeOf(model)) : std::nullopt;
+  return PipelineOf(model) != nullptr ? std::optional(*PipelineOf(model)) : std::nullopt;
 }
 
 void InheritFeatures(const RunRecord& record, const Path& out, FeatureOptions& features) {
   if (!features.names.empty() || !record.options.contains("features")) return;
   const bool words = record.Option("features").find("words") != std::string::npos;
-  // The words of topics are not in their recipe.
-  if (const auto recipe = record.command == "topics" && words ? std::nullopt : ModelsRecipe(ModelPath(out))) {
-    features.ready = std::make_shared<Recipe>(*recipe);
+  // The words of topics are not in their pipeline.
+  if (const auto pipeline =
+          record.command == "topics" && words ? std::nullopt : ModelsPipeline(ModelPath(out))) {
+    features.ready = std::make_shared<FeaturePipeline>(*pipeline);
     return;
   }
   std::istringstream names(record.Option("features"));
@@ -55,7 +56,7 @@ bool IsSame(const Path& a, const Path& b) { return fs::weakly_canonical(a) == fs
 
 }  // namespace
 
-Deck::Deck(const ReviewOptions& options, const Path& out, Progress& progress) {
+ReviewItems::ReviewItems(const ReviewOptions& options, const Path& out, Progress& progress) {
   const bool reopened = IsSame(options.input.path, out);
   RunRecord record = reopened ? RecordOf(out) : ReadRunRecord(out / "results.csv");
   ReviewOptions chosen = options;
@@ -83,16 +84,17 @@ Deck::Deck(const ReviewOptions& options, const Path& out, Progress& progress) {
   }
   record.inputs.erase("input");
   record.inputs.emplace("input", chosen.input.path);
-  PlanLesson(record, out);
+  PlanRetraining(record, out);
   if (task != Task::kDetect) return;
-  std::vector<Path> boxes = lesson.Inputs("boxes");
+  std::vector<Path> boxes = retrain_options.Inputs("boxes");
   boxes.pop_back();
   for (auto& [item, own] : GivenBoxes(boxes, items.collection, progress)) {
     if (const std::optional<Index> card = Find(items.collection.ids[item], {})) given[*card] = std::move(own);
   }
 }
 
-void Deck::Describe(const RunRecord& record, ReviewOptions options, const Path& out, Progress& progress) {
+void ReviewItems::Describe(const RunRecord& record, ReviewOptions options, const Path& out,
+                           Progress& progress) {
   InheritFeatures(record, out, options.features);
   std::vector<Path> sources = record.command == "suggest" ? record.Inputs("labels") : std::vector<Path>();
   std::erase_if(sources,
@@ -100,7 +102,7 @@ void Deck::Describe(const RunRecord& record, ReviewOptions options, const Path& 
   if (!record.command.empty()) sources.push_back(ResultsPath(out));
   Collection collection = options.input.Open(progress);
   const AttachedLabels attached = AttachLabels(sources, collection, progress);
-  for (const Path& folder : attached.class_folders) lesson.inputs.emplace("labels", folder);
+  for (const Path& folder : attached.class_folders) retrain_options.inputs.emplace("labels", folder);
   items = DescribeCollection(std::move(collection), options.input, options.features, progress);
   index_.emplace(items.collection.ids, items.collection.path, items.collection.numbered);
   const Supervision earlier = NumberClasses(items, attached.labels, {}, progress);
@@ -111,17 +113,17 @@ void Deck::Describe(const RunRecord& record, ReviewOptions options, const Path& 
                  : void(examples.emplace_back(row, name));
   }
   pool = BuildPool(items.features(), ParseCount(record.Option("seed")).value_or(0), progress);
-  order = OrderByLikeness(*pool);
+  order = OrderBySimilarity(*pool);
   std::erase_if(order, [&](Index row) { return row >= size(); });
   items.rows.values = Matrix(items.features().rows(), 0);
 }
 
-void Deck::TakeResultsAsCards(const Source& source, const Path& out, Progress& progress) {
+void ReviewItems::TakeResultsAsCards(const Source& source, const Path& out, Progress& progress) {
   items = StartItems(source.Open(progress), source, progress);
   index_.emplace(items.collection.ids, items.collection.path, items.collection.numbered);
   if (items.collection.has_images()) {
     const std::vector<Path> models = RecordOf(out).Inputs("model");
-    items.recipe = ModelsRecipe(models.empty() ? ModelPath(out) : models[0]).value_or(Recipe());
+    items.pipeline = ModelsPipeline(models.empty() ? ModelPath(out) : models[0]).value_or(FeaturePipeline());
   }
   const bool crops = task != Task::kDetect && std::ranges::any_of(results, [](const Answer& answer) {
                        return answer.where.box.has_value();
@@ -150,7 +152,7 @@ void Deck::TakeResultsAsCards(const Source& source, const Path& out, Progress& p
   }
 }
 
-void Deck::ReadTopics(const Path& table) {
+void ReviewItems::ReadTopics(const Path& table) {
   if (!fs::exists(table)) return;
   topics.resize(size());
   for (const Answer& answer : ReadAnswers(table)) {
@@ -159,11 +161,11 @@ void Deck::ReadTopics(const Path& table) {
   }
 }
 
-void Deck::PlanLesson(const RunRecord& record, const Path& out) {
+void ReviewItems::PlanRetraining(const RunRecord& record, const Path& out) {
   const Path labels = fs::absolute(out / kLabelsFile);
   const std::vector<Path> learnt_from = record.Inputs("labels");
   // Labels in the results that came from labels.csv may have been taken back since.
-  if (fs::exists(labels) && learnt_from.size() == 1 + lesson.inputs.size() &&
+  if (fs::exists(labels) && learnt_from.size() == 1 + retrain_options.inputs.size() &&
       IsSame(learnt_from.back(), labels)) {
     for (const Answer& answer : results) {
       const std::optional<Index> card =
@@ -171,16 +173,17 @@ void Deck::PlanLesson(const RunRecord& record, const Path& out) {
       if (card) given.erase(*card);
     }
   }
-  lesson.command = record.command == "apply" || record.command == "select" ? "" : record.command;
-  lesson.options = record.options;
-  for (const char* const name : {"kind", "parts"}) lesson.options.erase(name);
+  retrain_options.command = record.command == "apply" || record.command == "select" ? "" : record.command;
+  retrain_options.options = record.options;
+  for (const char* const name : {"kind", "parts"}) retrain_options.options.erase(name);
   for (const auto& [role, path] : record.inputs) {
-    if (role != "labels" && role != "examples" && !IsSame(path, labels)) lesson.inputs.emplace(role, path);
+    if (role != "labels" && role != "examples" && !IsSame(path, labels))
+      retrain_options.inputs.emplace(role, path);
   }
-  lesson.inputs.emplace(task == Task::kDetect ? "boxes" : "labels", labels);
+  retrain_options.inputs.emplace(task == Task::kDetect ? "boxes" : "labels", labels);
 }
 
-std::optional<Index> Deck::Find(const std::string& id, const Where& where) const {
+std::optional<Index> ReviewItems::Find(const std::string& id, const Where& where) const {
   const std::vector<Index> matches = index_->Matches(id);
   if (matches.size() != 1) return std::nullopt;
   const auto rows = std::ranges::equal_range(items.rows.item_of_row, matches[0]);
@@ -192,10 +195,10 @@ std::optional<Index> Deck::Find(const std::string& id, const Where& where) const
   return meant.size() == 1 ? std::optional(first + meant[0]) : std::nullopt;
 }
 
-std::string Deck::Jpeg(Index card, int side, bool around) const {
-  if (!items.recipe) return "";
+std::string ReviewItems::Jpeg(Index card, int side, bool around) const {
+  if (!items.pipeline) return "";
   const Where where = around ? Where{.seconds = items.where(card).seconds} : items.where(card);
-  return EncodeImage(items.AsDescriber().Picture(items.rows.item_of_row[card], where, side),
+  return EncodeImage(items.AsExtractor().Picture(items.rows.item_of_row[card], where, side),
                      ImageFormat::kJpeg);
 }
 

@@ -17,10 +17,10 @@ enum class Task { kClassify, kTag, kDetect, kCorrect };
 inline constexpr const char* kTopicsFolder = "topics";  // Where they are kept once classes take their place.
 
 // Cards are the listed rows of its items. It never changes, so any thread may read it.
-class Deck {
+class ReviewItems {
  public:
   // Starts a run in `out` if there is none.
-  Deck(const ReviewOptions& options, const Path& out, Progress& progress);
+  ReviewItems(const ReviewOptions& options, const Path& out, Progress& progress);
 
   Index size() const { return items.listed; }
   std::optional<Index> Find(const std::string& id, const Where& where) const;
@@ -29,7 +29,7 @@ class Deck {
   std::string Jpeg(Index card, int side, bool around) const;
 
   Task task = Task::kClassify;
-  RunRecord lesson;  // The job that learns from labels.csv.
+  RunRecord retrain_options;  // The job that learns from labels.csv.
   Items items;
   std::optional<Pool> pool;  // For kClassify.
   std::vector<Index> order;  // By likeness.
@@ -44,7 +44,7 @@ class Deck {
   void Describe(const RunRecord& record, ReviewOptions options, const Path& out, Progress& progress);
   void TakeResultsAsCards(const Source& source, const Path& out, Progress& progress);
   void ReadTopics(const Path& table);
-  void PlanLesson(const RunRecord& record, const Path& out);
+  void PlanRetraining(const RunRecord& record, const Path& out);
 
   std::optional<IdIndex> index_;
 };

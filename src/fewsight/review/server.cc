@@ -89,11 +89,11 @@ void AddRoutes(httplib::Server& server, const std::string& base, Session& sessio
              }));
   server.Get(base + R"((tile|around)/(\d{1,9}))", guarded([&](const Request& request, Response& response) {
                const Index card = std::stol(request.matches[2]);
-               if (card >= session.deck().size()) throw InputError("There is no such card.");
-               const int side = request.matches[1] != "tile"           ? 1600
-                                : session.deck().task == Task::kDetect ? 400
-                                                                       : 192;
-               response.set_content(session.deck().Jpeg(card, side, request.matches[1] == "around"),
+               if (card >= session.reviewed().size()) throw InputError("There is no such card.");
+               const int side = request.matches[1] != "tile"               ? 1600
+                                : session.reviewed().task == Task::kDetect ? 400
+                                                                           : 192;
+               response.set_content(session.reviewed().Jpeg(card, side, request.matches[1] == "around"),
                                     "image/jpeg");
                response.set_header("Cache-Control", "private, max-age=86400");
              }));

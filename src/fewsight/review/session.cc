@@ -62,30 +62,30 @@ Session::Session(const ReviewOptions& options, const Path& out, RepeatJob repeat
       progress_(progress),
       threads_(ThreadCount()),
       lock_(Lock(options, out)),
-      deck_(options, out, progress),
-      book_(out / kLabelsFile, deck_, deck_.task == Task::kDetect, progress),
-      audit_(out / "audit.csv", deck_, true, progress),
-      guesses_(deck_, progress),
+      reviewed_(options, out, progress),
+      store_(out / kLabelsFile, reviewed_, reviewed_.task == Task::kDetect, progress),
+      audit_(out / "audit.csv", reviewed_, true, progress),
+      guesses_(reviewed_, progress),
       relearner_([this](Progress& own) { WithThreads(threads_, [&] { Repeat(own); }); }) {
   const std::lock_guard lock(mutex_);
-  AnswerBook::Changes earlier;
-  for (const auto& [card, rows] : deck_.given) {
-    if (deck_.task != Task::kDetect && !book_.cards().contains(card)) earlier[card] = rows;
+  AnnotationStore::Changes earlier;
+  for (const auto& [card, rows] : reviewed_.given) {
+    if (reviewed_.task != Task::kDetect && !store_.cards().contains(card)) earlier[card] = rows;
   }
-  if (!earlier.empty()) book_.Change(earlier);
+  if (!earlier.empty()) store_.Change(earlier);
   std::set<std::string, decltype(&NaturalLess)> names(NaturalLess);
-  for (const auto& [card, rows] : book_.cards()) names.insert(rows[0].label);
-  for (const Answer& answer : deck_.results) names.insert(answer.label);
+  for (const auto& [card, rows] : store_.cards()) names.insert(rows[0].label);
+  for (const Answer& answer : reviewed_.results) names.insert(answer.label);
   for (const std::string& name : names) guesses_.Number(name);
-  guesses_.Adopt(deck_.results);
-  const bool behind = std::ranges::any_of(book_.cards(), [&](const auto& entry) {
+  guesses_.Adopt(reviewed_.results);
+  const bool behind = std::ranges::any_of(store_.cards(), [&](const auto& entry) {
     return guesses_.confidence[entry.first] < 1 ||
            guesses_.guess[entry.first] != guesses_.Number(entry.second[0].label);
   });
   if (behind) {
     Learn();
-  } else if (deck_.task == Task::kClassify && !book_.cards().empty()) {
-    guesses_.Learn(book_.cards());
+  } else if (reviewed_.task == Task::kClassify && !store_.cards().empty()) {
+    guesses_.Learn(store_.cards());
   }
 }
 
@@ -96,23 +96,23 @@ std::string Session::State(const std::string& known) {
   if (version == known) return "";
 
   std::map<std::string, int, decltype(&NaturalLess)> topics(NaturalLess);
-  for (const std::string& name : std::set(deck_.topics.begin(), deck_.topics.end())) topics[name];
+  for (const std::string& name : std::set(reviewed_.topics.begin(), reviewed_.topics.end())) topics[name];
   topics.erase("");
   json names = json::array();
   for (auto& [name, number] : topics) {
     number = static_cast<int>(names.size());
     names.push_back(name);
   }
-  Matrix cards = Matrix::Uninitialised(deck_.size(), 6);
-  for (Index card = 0; card < deck_.size(); ++card) {
-    const bool in_topic = !deck_.topics.empty() && !deck_.topics[card].empty();
+  Matrix cards = Matrix::Uninitialised(reviewed_.size(), 6);
+  for (Index card = 0; card < reviewed_.size(); ++card) {
+    const bool in_topic = !reviewed_.topics.empty() && !reviewed_.topics[card].empty();
     std::ranges::copy(
-        std::array{float(deck_.order[card]), float(guesses_.guess[card]), guesses_.confidence[card], 0.0F,
-                   guesses_.novelty[card], in_topic ? float(topics.at(deck_.topics[card])) : -1.0F},
+        std::array{float(reviewed_.order[card]), float(guesses_.guess[card]), guesses_.confidence[card], 0.0F,
+                   guesses_.novelty[card], in_topic ? float(topics.at(reviewed_.topics[card])) : -1.0F},
         cards.row(card).begin());
   }
-  for (const auto* const answered : {&deck().given, &book_.cards()}) {
-    if (answered == &deck_.given && deck_.task != Task::kDetect) continue;
+  for (const auto* const answered : {&reviewed().given, &store_.cards()}) {
+    if (answered == &reviewed_.given && reviewed_.task != Task::kDetect) continue;
     for (const auto& [card, rows] : *answered) {
       const auto named = std::ranges::find_if(rows, [](const Answer& row) { return !row.label.empty(); });
       std::ranges::copy(
@@ -120,17 +120,17 @@ std::string Session::State(const std::string& known) {
           &cards(card, 1));
     }
   }
-  if (deck_.task == Task::kDetect) MarkBoxes(cards);
+  if (reviewed_.task == Task::kDetect) MarkBoxes(cards);
   Tally audited;
   for (const auto& [card, rows] : audit_.cards()) audited.Add(rows[0].label == rows[0].guess);
 
   constexpr const char* kTasks[] = {"classify", "tag", "detect", "correct"};
   std::string head =
       json{{"version", version},
-           {"task", kTasks[static_cast<int>(deck_.task)]},
-           {"learns", !deck_.lesson.command.empty()},
-           {"title", deck_.items.AsSubject("").title},
-           {"pictures", deck_.items.recipe.has_value()},
+           {"task", kTasks[static_cast<int>(reviewed_.task)]},
+           {"learns", !reviewed_.retrain_options.command.empty()},
+           {"title", reviewed_.items.AsSubject("").title},
+           {"pictures", reviewed_.items.pipeline.has_value()},
            {"classes", guesses_.classes},
            {"topics", names},
            {"busy", busy},
@@ -146,13 +146,13 @@ std::string Session::State(const std::string& known) {
 void Session::MarkBoxes(Matrix& cards) {
   constexpr int kBits = 24;  // That a float holds.
   const Guesses::Labels& detections = guesses_.detections;
-  for (const Guesses::Labels* const source : {&detections, &deck().given, &book_.cards()}) {
+  for (const Guesses::Labels* const source : {&detections, &reviewed().given, &store_.cards()}) {
     for (const auto& [card, rows] : *source) {
       int bits = 0;
       for (const Answer& row : rows) {
         const int number = guesses_.Number(row.label);
         bits |= number >= 0 && number < kBits ? 1 << number : 0;
-        if (source == &book_.cards() && number >= 0 && row.label == row.guess && row.confidence < 1)
+        if (source == &store_.cards() && number >= 0 && row.label == row.guess && row.confidence < 1)
           cards(card, 2) = cards(card, 3) = 0.01F;
       }
       cards(card, 4) = static_cast<float>(bits);
@@ -161,7 +161,7 @@ void Session::MarkBoxes(Matrix& cards) {
 }
 
 Index Session::CardOf(const json& number) const {
-  if (!number.is_number_unsigned() || number >= deck_.size())
+  if (!number.is_number_unsigned() || number >= reviewed_.size())
     throw InputError("There is no such card. Load the page again.");
   return number;
 }
@@ -170,20 +170,21 @@ json Session::Details(const json& cards) {
   json details = json::array();
   for (const json& number : cards) {
     const Index card = CardOf(number);
-    json& entry = details.emplace_back(json{{"name", deck_.items.Name(card)}, {"boxes", json::array()}});
-    const std::optional<Box> crop = deck_.items.where(card).box;
+    json& entry = details.emplace_back(json{{"name", reviewed_.items.Name(card)}, {"boxes", json::array()}});
+    const std::optional<Box> crop = reviewed_.items.where(card).box;
     if (crop) entry["crop"] = AsJson(*crop);
     ImageShape shape{1, 1};
-    if (crop || deck_.task == Task::kDetect)
-      ReasonForFailure(
-          [&] { shape = deck_.items.collection.images.Header(deck_.items.rows.item_of_row[card]).shape; });
+    if (crop || reviewed_.task == Task::kDetect)
+      ReasonForFailure([&] {
+        shape = reviewed_.items.collection.images.Header(reviewed_.items.rows.item_of_row[card]).shape;
+      });
     entry["size"] = {shape.width, shape.height};
     const std::lock_guard lock(mutex_);
-    entry["edited"] = book_.cards().contains(card);
-    const auto& source = book_.cards().contains(card) ? book_.cards()
-                         : deck_.given.contains(card) ? deck_.given
-                                                      : guesses_.detections;
-    if (deck_.task != Task::kDetect || !source.contains(card)) continue;
+    entry["edited"] = store_.cards().contains(card);
+    const auto& source = store_.cards().contains(card)    ? store_.cards()
+                         : reviewed_.given.contains(card) ? reviewed_.given
+                                                          : guesses_.detections;
+    if (reviewed_.task != Task::kDetect || !source.contains(card)) continue;
     for (const auto& [id, label, confidence, guess, where] : source.at(card)) {
       if (where.box)
         entry["boxes"].push_back({{"label", label},
@@ -197,17 +198,17 @@ json Session::Details(const json& cards) {
 
 json Session::Suggestions() {
   const std::lock_guard lock(mutex_);
-  std::vector<Index> cards = deck_.asked;
-  std::erase_if(cards, [&](Index card) { return book_.cards().contains(card); });
-  if (cards.empty() && deck_.pool) cards = guesses_.Suggest(book_.cards(), kAsked);
+  std::vector<Index> cards = reviewed_.asked;
+  std::erase_if(cards, [&](Index card) { return store_.cards().contains(card); });
+  if (cards.empty() && reviewed_.pool) cards = guesses_.Suggest(store_.cards(), kAsked);
   return cards;
 }
 
 std::vector<Answer> Session::ReadRows(Index card, const json& rows) const {
-  const std::string id = deck_.items.Id(card);
-  if (deck_.task != Task::kDetect) {
+  const std::string id = reviewed_.items.Id(card);
+  if (reviewed_.task != Task::kDetect) {
     const std::string label = CheckedLabel(rows.at(0), "label");
-    return {{id, label, 1, label.empty() ? kRejected : "", deck_.items.where(card)}};
+    return {{id, label, 1, label.empty() ? kRejected : "", reviewed_.items.where(card)}};
   }
   std::vector<Answer> answers;
   for (const json& row : rows) {
@@ -225,8 +226,8 @@ std::vector<Answer> Session::ReadRows(Index card, const json& rows) const {
   return answers;
 }
 
-AnswerBook::Changes Session::Audits(const AnswerBook::Changes& changes, const json& request) const {
-  AnswerBook::Changes audits;
+AnnotationStore::Changes Session::Audits(const AnnotationStore::Changes& changes, const json& request) const {
+  AnnotationStore::Changes audits;
   for (const auto& [card, rows] : changes) {
     const std::string guess = guesses_.guess[card] < 0 ? "" : guesses_.classes[guesses_.guess[card]];
     if (audit_.cards().contains(card)) {
@@ -236,7 +237,7 @@ AnswerBook::Changes Session::Audits(const AnswerBook::Changes& changes, const js
       if (rows)
         again->at(0).guess =
             request.value("rename", false) && before.guess == before.label ? rows->at(0).label : before.guess;
-    } else if (rows && request.value("audit", false) && !book_.cards().contains(card) &&
+    } else if (rows && request.value("audit", false) && !store_.cards().contains(card) &&
                !rows->at(0).label.empty()) {
       (audits[card] = rows)->at(0).guess = guess;
     }
@@ -245,7 +246,7 @@ AnswerBook::Changes Session::Audits(const AnswerBook::Changes& changes, const js
 }
 
 void Session::Change(const json& request) {
-  AnswerBook::Changes changes;
+  AnnotationStore::Changes changes;
   for (const json& change : request.at("changes")) {
     for (const json& number : change.at("cards"))
       changes[CardOf(number)] = change.at("rows").is_null()
@@ -253,29 +254,31 @@ void Session::Change(const json& request) {
                                     : std::optional(ReadRows(CardOf(number), change["rows"]));
   }
   const std::lock_guard lock(mutex_);
-  const AnswerBook::Changes audits = Audits(changes, request);
-  book_.Change(changes);
+  const AnnotationStore::Changes audits = Audits(changes, request);
+  store_.Change(changes);
   ++revision_;
   if (!audits.empty()) audit_.Change(audits);
   Learn();
 }
 
 void Session::Learn() {
-  if (deck_.task == Task::kClassify ? guesses_.Learn(book_.cards()) : deck_.task == Task::kTag)
+  if (reviewed_.task == Task::kClassify ? guesses_.Learn(store_.cards()) : reviewed_.task == Task::kTag)
     relearner_.Request(kPause);
 }
 
 void Session::LearnAgain() {
   const std::lock_guard lock(mutex_);
-  if (deck_.lesson.command.empty())
+  if (reviewed_.retrain_options.command.empty())
     throw InputError("These results came from a finished model. Give labels.csv to the job that made it.");
-  book_.Change({});
+  store_.Change({});
   relearner_.Request({});
 }
 
 void Session::Repeat(Progress& progress) {
   const Run run = repeat_(
-      deck_.lesson, deck_.items.recipe ? std::make_shared<Recipe>(*deck_.items.recipe) : nullptr, progress);
+      reviewed_.retrain_options,
+      reviewed_.items.pipeline ? std::make_shared<FeaturePipeline>(*reviewed_.items.pipeline) : nullptr,
+      progress);
   KeepTopics(out_);
   Progress saving({.noted = [&](std::string_view note) {
     if (note.find("kept as") != std::string_view::npos) progress_.Note(note);

@@ -15,7 +15,7 @@ class Session {
   // Throws if another has the folder.
   Session(const ReviewOptions& options, const Path& out, RepeatJob repeat, Progress& progress);
 
-  const Deck& deck() const { return deck_; }
+  const ReviewItems& reviewed() const { return reviewed_; }
 
   // Four bytes of length, that much JSON, and then six floats a card: the card that has its place by
   // likeness, its class, confidence, whether a person answered, novelty and topic. Empty if `known` is still
@@ -37,7 +37,8 @@ class Session {
   void MarkBoxes(Matrix& cards);
   Index CardOf(const nlohmann::json& number) const;
   std::vector<Answer> ReadRows(Index card, const nlohmann::json& rows) const;
-  AnswerBook::Changes Audits(const AnswerBook::Changes& changes, const nlohmann::json& request) const;
+  AnnotationStore::Changes Audits(const AnnotationStore::Changes& changes,
+                                  const nlohmann::json& request) const;
   void Learn();
   void Repeat(Progress& progress);
 
@@ -46,11 +47,11 @@ class Session {
   Progress& progress_;
   int threads_;
   Descriptor lock_;
-  Deck deck_;
+  ReviewItems reviewed_;
 
   std::mutex mutex_;  // Of what follows.
-  AnswerBook book_;
-  AnswerBook audit_;  // What was guessed of random cards when they were answered.
+  AnnotationStore store_;
+  AnnotationStore audit_;  // What was guessed of random cards when they were answered.
   Guesses guesses_;
   Index revision_ = 0;
   Relearner relearner_;  // Last, so that it stops first.

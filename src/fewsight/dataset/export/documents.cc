@@ -27,7 +27,7 @@ json LabelStudioResult(const ExportedPhoto& photo, const Answer& answer, std::si
                    {"value", {{"choices", json::array({answer.label})}}}});
     return result;
   }
-  const json box = AsList(photo.SharesOf(answer).Scaled(100, 100));
+  const json box = AsList(photo.RelativeBoxOf(answer).Scaled(100, 100));
   result.update({{"from_name", "label"},
                  {"type", "rectanglelabels"},
                  {"original_width", photo.header.shape.width},
@@ -54,7 +54,7 @@ json AsDetections(const Exported& exported) {
       root["detection_categories"][category] = answer.label.empty() ? "object" : answer.label;
       detections.push_back({{"category", category},
                             {"conf", answer.label.empty() ? 1 : ScoreOf(answer)},
-                            {"bbox", AsList(photo.SharesOf(answer))}});
+                            {"bbox", AsList(photo.RelativeBoxOf(answer))}});
     }
     root["images"].push_back({{"file", photo.name}, {"detections", std::move(detections)}});
   }
@@ -94,15 +94,16 @@ std::string AsLabelStudio(const Exported& exported) {
   json tasks = json::array();
   for (const ExportedPhoto& photo : exported.photos) {
     json results = json::array();
-    double least = 1;
+    double min_score = 1;
     for (const Answer& answer : photo.answers) {
       if (answer.label.empty()) continue;
       results.push_back(LabelStudioResult(photo, answer, results.size()));
-      least = std::min(least, ScoreOf(answer));
+      min_score = std::min(min_score, ScoreOf(answer));
     }
     const std::unique_ptr<char, void (*)(void*)> path(g_uri_escape_string(photo.below.c_str(), "/", FALSE),
                                                       g_free);
-    const json prediction = {{"model_version", "fewsight"}, {"score", least}, {"result", std::move(results)}};
+    const json prediction = {
+        {"model_version", "fewsight"}, {"score", min_score}, {"result", std::move(results)}};
     tasks.push_back(
         {{"data", {{"image", std::string("/data/local-files/?d=") + path.get()}, {"file", photo.name}}},
          {"predictions", json::array({prediction})}});
@@ -128,9 +129,9 @@ std::string AsMegaDetector(const Exported& exported, const Path& original) {
     if (photo == by_name.end() || !image.contains("detections")) continue;
     for (json& detection : image["detections"]) {
       const json& bbox = detection.at("bbox");
-      const Box box = Box{bbox.at(0), bbox.at(1), bbox.at(2), bbox.at(3)}.Within({0, 0, 1, 1});
+      const Box box = Box{bbox.at(0), bbox.at(1), bbox.at(2), bbox.at(3)}.Intersection({0, 0, 1, 1});
       for (const Answer& answer : photo->second->answers) {
-        if (answer.label.empty() || photo->second->SharesOf(answer).Overlap(box) < 0.98) continue;
+        if (answer.label.empty() || photo->second->RelativeBoxOf(answer).IoU(box) < 0.98) continue;
         detection["classifications"] = json::array({json::array({numbers[answer.label], ScoreOf(answer)})});
         break;
       }

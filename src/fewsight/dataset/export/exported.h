@@ -24,7 +24,7 @@ struct ExportedPhoto {
 
   Box frame() const { return {0, 0, double(header.shape.width), double(header.shape.height)}; }
   Box BoxOf(const Answer& answer) const { return answer.where.box.value_or(frame()); }
-  Box SharesOf(const Answer& answer) const {
+  Box RelativeBoxOf(const Answer& answer) const {
     return BoxOf(answer).Scaled(1 / frame().width, 1 / frame().height);
   }
 };

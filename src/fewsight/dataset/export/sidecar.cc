@@ -10,12 +10,12 @@ namespace {
 constexpr const char* kRegionList = "Regions/mwg-rs:RegionList";
 
 // Regions are given on the picture as it is stored, before its EXIF orientation.
-Box TurnToStored(Box shares, int orientation) {
+Box TurnToStored(Box relative, int orientation) {
   if (orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7)
-    shares.x = 1 - shares.x - shares.width;
+    relative.x = 1 - relative.x - relative.width;
   if (orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8)
-    shares.y = 1 - shares.y - shares.height;
-  return orientation >= 5 ? Box{shares.y, shares.x, shares.height, shares.width} : shares;
+    relative.y = 1 - relative.y - relative.height;
+  return orientation >= 5 ? Box{relative.y, relative.x, relative.height, relative.width} : relative;
 }
 
 void Check(bool done) {
@@ -55,7 +55,7 @@ void SetFaces(XmpPtr packet, const ExportedPhoto& photo) {
   };
   for (const Answer& answer : photo.answers) {
     if (!answer.where.box) continue;
-    const Box box = TurnToStored(photo.SharesOf(answer), photo.header.orientation);
+    const Box box = TurnToStored(photo.RelativeBoxOf(answer), photo.header.orientation);
     bool known = false;
     for (std::size_t i = 0; i < theirs.size(); ++i) {
       const auto at = [&](const char* field) {
@@ -65,7 +65,7 @@ void SetFaces(XmpPtr packet, const ExportedPhoto& photo) {
             .value_or(0);
       };
       known |= (!theirs[i].empty() || answer.label.empty()) &&
-               box.Overlap({at("x") - at("w") / 2, at("y") - at("h") / 2, at("w"), at("h")}) > 0.25;
+               box.IoU({at("x") - at("w") / 2, at("y") - at("h") / 2, at("w"), at("h")}) > 0.25;
     }
     if (known) continue;
     if (!xmp_has_property(packet, kRegions, "Regions/mwg-rs:AppliedToDimensions")) {

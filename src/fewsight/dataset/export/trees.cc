@@ -81,7 +81,7 @@ std::vector<ExportedFile> AsYolo(const Exported& exported) {
   for (const ExportedPhoto& photo : exported.photos) {
     std::string lines;
     for (const Answer& answer : photo.answers) {
-      const auto [x, y, width, height] = photo.SharesOf(answer);
+      const auto [x, y, width, height] = photo.RelativeBoxOf(answer);
       if (!answer.label.empty())
         lines += fmt::format("{} {:.7f} {:.7f} {:.7f} {:.7f}\n", exported.classes.at(answer.label),
                              x + width / 2, y + height / 2, width, height);

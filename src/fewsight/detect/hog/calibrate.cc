@@ -9,23 +9,23 @@
 namespace fewsight {
 namespace {
 
-constexpr Index kMostExamples = 700;  // Of a rescorer. Its model keeps them all.
+constexpr Index kMaxExamples = 700;  // Of a rescorer. Its model keeps them all.
 
 // One class's detections in one photo, and what a second look saw of the first of them.
-struct Sighting {
+struct Proposals {
   Index photo = 0;
   std::vector<Detection> found;
-  std::vector<Glance> glances;
+  std::vector<RoiTokens> rois;
   std::vector<std::vector<float>> descriptions;
 };
 
-std::vector<Judged> Judge(const Lesson& lesson, std::span<const HeldOut> held_out, int label,
+std::vector<Judged> Judge(const DetectionDataset& dataset, std::span<const HeldOut> held_out, int label,
                           float Detection::* by, Index& true_boxes) {
   std::vector<Judged> judged;
   for (const auto& [photo, found] : held_out) {
-    const std::vector<TrueBox>& truth = lesson.photos[photo].boxes;
+    const std::vector<GroundTruthBox>& truth = dataset.photos[photo].boxes;
     true_boxes += std::ranges::count_if(
-        truth, [&](const TrueBox& object) { return object.label == label && object.counts(); });
+        truth, [&](const GroundTruthBox& object) { return object.label == label && object.counts(); });
     std::vector<Box> boxes;
     std::vector<float> values;
     for (const Detection& one : found) {
@@ -40,32 +40,32 @@ std::vector<Judged> Judge(const Lesson& lesson, std::span<const HeldOut> held_ou
 }
 
 // From -1 for a miss to 1 for a good fit.
-float Merit(const BoxedPhoto& truth, int label, const Box& box) {
+float Merit(const AnnotatedImage& truth, int label, const Box& box) {
   double best = 0;
-  for (const TrueBox& object : truth.boxes)
-    best = std::max(best, object.IsOf(label) ? object.Overlap(box) : 0);
+  for (const GroundTruthBox& object : truth.boxes)
+    best = std::max(best, object.IsOf(label) ? object.IoU(box) : 0);
   return static_cast<float>(std::clamp(5 * (best - 0.5), -1.0, 1.0));
 }
 
 // Ridge regression of whether a patch lies inside the object that its box is nearest to. Empty if no box is
 // near one.
-std::vector<float> LearnInside(const Lesson& lesson, int label, std::span<const Sighting> sightings,
-                               std::optional<int> without_fold) {
+std::vector<float> LearnInside(const DetectionDataset& dataset, int label,
+                               std::span<const Proposals> all_proposals, std::optional<int> without_fold) {
   std::vector<Matrix> rows;
   std::vector<float> targets;
-  for (const auto& [photo, found, glances, descriptions] : sightings) {
-    const std::vector<TrueBox>& truth = lesson.photos[photo].boxes;
-    for (std::size_t i = 0; i < glances.size() && FoldOf(photo) != without_fold && rows.size() < 200; ++i) {
-      const auto overlap = [&, &box = found[i].box](const TrueBox& object) {
-        return object.label == label && object.counts() ? object.Overlap(box) : 0;
+  for (const auto& [photo, found, rois, descriptions] : all_proposals) {
+    const std::vector<GroundTruthBox>& truth = dataset.photos[photo].boxes;
+    for (std::size_t i = 0; i < rois.size() && FoldOf(photo) != without_fold && rows.size() < 200; ++i) {
+      const auto overlap = [&, &box = found[i].box](const GroundTruthBox& object) {
+        return object.label == label && object.counts() ? object.IoU(box) : 0;
       };
       if (truth.empty() || overlap(std::ranges::max(truth, {}, overlap)) < 0.3) continue;
       const Box object = std::ranges::max(truth, {}, overlap).box;
-      Matrix& patches = rows.emplace_back(glances[i].patches.rows(), glances[i].patches.cols() + 1, 1.0F);
+      Matrix& patches = rows.emplace_back(rois[i].patches.rows(), rois[i].patches.cols() + 1, 1.0F);
       for (Index p = 0; p < patches.rows(); ++p) {
-        std::ranges::copy(glances[i].patches.row(p), patches.row(p).begin());
+        std::ranges::copy(rois[i].patches.row(p), patches.row(p).begin());
         targets.push_back(static_cast<float>(
-            2 * glances[i].PatchBox(p).Within(object).area() / glances[i].PatchBox(p).area() - 1));
+            2 * rois[i].PatchBox(p).Intersection(object).area() / rois[i].PatchBox(p).area() - 1));
       }
     }
   }
@@ -77,18 +77,18 @@ std::vector<float> LearnInside(const Lesson& lesson, int label, std::span<const 
   return {weights.values().begin(), weights.values().end()};
 }
 
-Rescorer FitRescorer(const Lesson& lesson, int label, std::span<const Sighting> sightings,
+Rescorer FitRescorer(const DetectionDataset& dataset, int label, std::span<const Proposals> all_proposals,
                      std::optional<int> without_fold) {
   std::vector<std::span<const float>> rows;
   std::vector<float> merits;
-  for (const auto& [photo, found, glances, descriptions] : sightings) {
+  for (const auto& [photo, found, rois, descriptions] : all_proposals) {
     for (std::size_t i = 0; i < descriptions.size() && FoldOf(photo) != without_fold; ++i) {
       rows.emplace_back(descriptions[i]);
-      merits.push_back(Merit(lesson.photos[photo], label, found[i].box));
+      merits.push_back(Merit(dataset.photos[photo], label, found[i].box));
     }
   }
   if (rows.empty()) return {};
-  const std::vector<Index> some = Random(0).Sample(std::ssize(rows), kMostExamples);
+  const std::vector<Index> some = Random(0).Sample(std::ssize(rows), kMaxExamples);
   Matrix points;
   for (const Index i : some) points.Append(rows[i], std::ssize(rows[i]), std::ssize(some));
   Rescorer rescorer{.centre = MeasureColumns(points).mean};
@@ -108,31 +108,31 @@ struct Trial {
 
 // Each photo is outlined and rescored by what the other folds teach. The share of the new score that does
 // best wins.
-Trial TrySecondLook(const Lesson& lesson, int label, std::span<Sighting> sightings, bool paper,
-                    bool outline) {
+Trial TryRescoring(const DetectionDataset& dataset, int label, std::span<Proposals> all_proposals, bool paper,
+                   bool refine) {
   const auto fold_or_none = [](Index fold) {
     return fold < kDetectorFolds ? std::optional(static_cast<int>(fold)) : std::nullopt;
   };
   const auto insides = ParallelMap(kDetectorFolds + 1, 1, [&](Index fold, Index) {
-    return outline ? LearnInside(lesson, label, sightings, fold_or_none(fold)) : std::vector<float>();
+    return refine ? LearnInside(dataset, label, all_proposals, fold_or_none(fold)) : std::vector<float>();
   });
-  ParallelEach(std::ssize(sightings), [&](Index s) {
-    auto& [photo, found, glances, descriptions] = sightings[s];
-    if (!glances.empty()) descriptions.clear();
-    for (std::size_t i = 0; i < glances.size(); ++i) {
+  ParallelEach(std::ssize(all_proposals), [&](Index s) {
+    auto& [photo, found, rois, descriptions] = all_proposals[s];
+    if (!rois.empty()) descriptions.clear();
+    for (std::size_t i = 0; i < rois.size(); ++i) {
       if (!insides[FoldOf(photo)].empty())
-        found[i].box = Outline(glances[i], insides[FoldOf(photo)], found[i].box);
-      descriptions.push_back(DescribeBox(glances[i], found[i].box));
+        found[i].box = RefineBox(rois[i], insides[FoldOf(photo)], found[i].box);
+      descriptions.push_back(DescribeBox(rois[i], found[i].box));
     }
   });
   std::vector<Rescorer> rescorers = ParallelMap(kDetectorFolds + 1, 1, [&](Index fold, Index) {
-    return FitRescorer(lesson, label, sightings, fold_or_none(fold));
+    return FitRescorer(dataset, label, all_proposals, fold_or_none(fold));
   });
-  const auto scores = ParallelMap(std::ssize(sightings), 1, [&](Index s, Index) {
+  const auto scores = ParallelMap(std::ssize(all_proposals), 1, [&](Index s, Index) {
     Matrix rows;
-    for (const std::vector<float>& description : sightings[s].descriptions)
-      rows.Append(description, std::ssize(description), std::ssize(sightings[s].descriptions));
-    const Rescorer& rescorer = rescorers[FoldOf(sightings[s].photo)];
+    for (const std::vector<float>& description : all_proposals[s].descriptions)
+      rows.Append(description, std::ssize(description), std::ssize(all_proposals[s].descriptions));
+    const Rescorer& rescorer = rescorers[FoldOf(all_proposals[s].photo)];
     return rows.empty() || rescorer.centre.empty() ? std::vector<float>() : rescorer.Score(std::move(rows));
   });
   Trial best{std::move(rescorers.back())};
@@ -140,13 +140,14 @@ Trial TrySecondLook(const Lesson& lesson, int label, std::span<Sighting> sightin
   for (const float share : {0.4F, 0.0F, 0.6F, 0.8F}) {
     if (share > 0 && best.rescorer.centre.empty()) continue;
     std::vector<HeldOut> held_out;
-    for (std::size_t s = 0; s < sightings.size(); ++s) {
-      std::vector<Detection>& found = held_out.emplace_back(sightings[s].photo, sightings[s].found).found;
+    for (std::size_t s = 0; s < all_proposals.size(); ++s) {
+      std::vector<Detection>& found =
+          held_out.emplace_back(all_proposals[s].photo, all_proposals[s].found).found;
       Rescore({.share = share, .inside = insides.back()}, scores[s], found);
-      if (!paper) DoubtParts(found);
+      if (!paper) PenaliseNested(found);
     }
     const double precision =
-        AveragePrecision(CurveOf(lesson, held_out, label, &Detection::score), Protocol::kVoc);
+        AveragePrecision(CurveOf(dataset, held_out, label, &Detection::score), Protocol::kVoc);
     constexpr double kLuck = 0.005;
     if (precision > best.precision + kLuck)
       std::tie(best.rescorer.share, best.held_out, best.precision) =
@@ -155,9 +156,10 @@ Trial TrySecondLook(const Lesson& lesson, int label, std::span<Sighting> sightin
   return best;
 }
 
-void FitConfidence(const Lesson& lesson, int label, std::span<HeldOut> held_out, ClassDetector& detector) {
+void FitConfidence(const DetectionDataset& dataset, int label, std::span<HeldOut> held_out,
+                   ClassDetector& detector) {
   Index true_boxes = 0;
-  const std::vector<Judged> judged = Judge(lesson, held_out, label, &Detection::score, true_boxes);
+  const std::vector<Judged> judged = Judge(dataset, held_out, label, &Detection::score, true_boxes);
   std::vector<float> scores = {-1.5F, 1.5F};  // A prior, for when all or none are right.
   std::vector<float> right = {0, 1};
   for (const auto& [score, verdict] : judged) {
@@ -179,40 +181,40 @@ void FitConfidence(const Lesson& lesson, int label, std::span<HeldOut> held_out,
 
 }  // namespace
 
-std::vector<PrecisionPoint> CurveOf(const Lesson& lesson, std::span<const HeldOut> held_out, int label,
-                                    float Detection::* by) {
+std::vector<PrecisionPoint> CurveOf(const DetectionDataset& dataset, std::span<const HeldOut> held_out,
+                                    int label, float Detection::* by) {
   Index true_boxes = 0;
-  std::vector<Judged> judged = Judge(lesson, held_out, label, by, true_boxes);
+  std::vector<Judged> judged = Judge(dataset, held_out, label, by, true_boxes);
   return PrecisionCurve(std::move(judged), true_boxes);
 }
 
-std::vector<HeldOut> Calibrate(const Lesson& lesson, std::span<const Index> photos,
+std::vector<HeldOut> Calibrate(const DetectionDataset& dataset, std::span<const Index> photos,
                                const FoldTemplates& folds, Detector& detector, Progress& progress) {
   const Index classes = std::ssize(detector.classes);
   const bool paper = detector.channels.curvature;
   detector.Prepare(progress);
-  const std::shared_ptr<const Extractor> network = detector.recipe.Patches();
+  const std::shared_ptr<const Extractor> network = detector.pipeline.Patches();
   // A glance takes 400 KB, and a description 16.
-  const Index most_looks =
+  const Index max_rescored =
       std::max<Index>(4, (network != nullptr ? 800 : 8000) / (classes * std::ssize(photos)));
-  std::vector<std::vector<Sighting>> sightings(classes, std::vector<Sighting>(photos.size()));
+  std::vector<std::vector<Proposals>> all_proposals(classes, std::vector<Proposals>(photos.size()));
   progress.Begin("Checking on held-out photos", std::ssize(photos));
   ParallelEach(std::ssize(photos), [&](Index i) {
-    const Photo photo = lesson.load(photos[i], detector.LeastSide(lesson.photos[photos[i]].shape));
+    const Photo photo = dataset.load(photos[i], detector.MinSide(dataset.photos[photos[i]].shape));
     const Pyramid pyramid = detector.BuildPyramid(photo);
     for (int label = 0; label < classes; ++label) {
       const ClassDetector& one = detector.classes[label];
       const std::vector<Template>& unseen = folds[FoldOf(photos[i])][label];
-      Sighting& sighting = sightings[label][i] = {
+      Proposals& proposals = all_proposals[label][i] = {
           photos[i], FindObjects(pyramid, detector.channels, unseen.empty() ? one.templates : unseen,
                                  one.sizes, photo.frame(), /*vote=*/!paper)};
-      for (Detection& each : sighting.found) each.label = label;
+      for (Detection& each : proposals.found) each.label = label;
       for (Index d = 0;
-           !paper && d < std::min(most_looks, CountWorthALook(sighting.found, network != nullptr)); ++d) {
-        const Box& box = sighting.found[d].box;
+           !paper && d < std::min(max_rescored, CountToRescore(proposals.found, network != nullptr)); ++d) {
+        const Box& box = proposals.found[d].box;
         network != nullptr
-            ? sighting.glances.push_back(Look(*network, photo, box))
-            : sighting.descriptions.push_back(DescribeBox(photo, detector.channels.palette, box));
+            ? proposals.rois.push_back(ExtractRoi(*network, photo, box))
+            : proposals.descriptions.push_back(DescribeBox(photo, detector.channels.palette, box));
       }
     }
     progress.Advance();
@@ -224,15 +226,15 @@ std::vector<HeldOut> Calibrate(const Lesson& lesson, std::span<const Index> phot
   bool honest = true;
   for (int label = 0; label < classes; ++label) {
     ClassDetector& one = detector.classes[label];
-    Trial trial = TrySecondLook(lesson, label, sightings[label], paper, /*outline=*/false);
+    Trial trial = TryRescoring(dataset, label, all_proposals[label], paper, /*refine=*/false);
     if (network != nullptr) {
-      if (Trial outlined = TrySecondLook(lesson, label, sightings[label], paper, /*outline=*/true);
-          outlined.precision > trial.precision)
-        trial = std::move(outlined);
+      if (Trial refined = TryRescoring(dataset, label, all_proposals[label], paper, /*refine=*/true);
+          refined.precision > trial.precision)
+        trial = std::move(refined);
     }
     if (!trial.rescorer.centre.empty() && (trial.rescorer.share > 0 || !trial.rescorer.inside.empty()))
       one.rescorer = std::move(trial.rescorer);
-    FitConfidence(lesson, label, trial.held_out, one);
+    FitConfidence(dataset, label, trial.held_out, one);
     for (std::size_t i = 0; i < photos.size(); ++i) {
       honest &= one.templates.empty() || !folds[FoldOf(photos[i])][label].empty();
       std::ranges::copy(trial.held_out[i].found, std::back_inserter(all[i].found));

@@ -36,9 +36,9 @@ HWY_INLINE void LoadPixels(const BytePlane& plane, Index y, Index x, Floats* pix
 // The gradient of the strongest channel. Bins are centred on 10, 30, ... degrees, so that mirroring only
 // reorders them; level gradients go to either side in turn.
 HWY_INLINE void RowGradients(const Planes& padded, Index y, Index x, Floats* sizes, Floats* bins) {
-  Floats across[kCell];
-  Floats down[kCell];
-  for (Index p = 0; p < kCell; ++p) across[p] = down[p] = sizes[p] = Splat(0);
+  Floats best_dx[kCell];
+  Floats best_dy[kCell];
+  for (Index p = 0; p < kCell; ++p) best_dx[p] = best_dy[p] = sizes[p] = Splat(0);
   for (const BytePlane& plane : padded) {
     Floats left[kCell], right[kCell], above[kCell], below[kCell];
     LoadPixels(plane, y, x - 1, left);
@@ -50,28 +50,28 @@ HWY_INLINE void RowGradients(const Planes& padded, Index y, Index x, Floats* siz
       const Floats dy = hn::Sub(below[p], above[p]);
       const Floats square = hn::MulAdd(dx, dx, hn::Mul(dy, dy));
       const auto stronger = hn::Gt(square, sizes[p]);
-      across[p] = hn::IfThenElse(stronger, dx, across[p]);
-      down[p] = hn::IfThenElse(stronger, dy, down[p]);
+      best_dx[p] = hn::IfThenElse(stronger, dx, best_dx[p]);
+      best_dy[p] = hn::IfThenElse(stronger, dy, best_dy[p]);
       sizes[p] = hn::Max(square, sizes[p]);
     }
   }
   for (Index p = 0; p < kCell; ++p) {
     Floats bin = Splat(0);
     for (const float tangent : {0.36397F, 0.83910F, 1.73205F, 5.67128F})
-      bin =
-          hn::Add(bin, hn::IfThenElseZero(
-                           hn::Gt(hn::Abs(down[p]), hn::Mul(hn::Abs(across[p]), Splat(tangent))), Splat(1)));
-    bin = hn::IfThenElse(hn::Lt(across[p], Splat(0)), hn::Sub(Splat(8), bin), bin);
-    bins[p] =
-        hn::IfThenElse(hn::Lt(down[p], Splat((p + y) % 2 == 0 ? 0.5F : -0.5F)), hn::Sub(Splat(17), bin), bin);
+      bin = hn::Add(
+          bin, hn::IfThenElseZero(hn::Gt(hn::Abs(best_dy[p]), hn::Mul(hn::Abs(best_dx[p]), Splat(tangent))),
+                                  Splat(1)));
+    bin = hn::IfThenElse(hn::Lt(best_dx[p], Splat(0)), hn::Sub(Splat(8), bin), bin);
+    bins[p] = hn::IfThenElse(hn::Lt(best_dy[p], Splat((p + y) % 2 == 0 ? 0.5F : -0.5F)),
+                             hn::Sub(Splat(17), bin), bin);
     sizes[p] = hn::Sqrt(sizes[p]);
   }
 }
 
 // The pixels between four cells' centres are shared among those. `sums` has a cell more on each side.
-void HistogramsKernel(const Planes& padded, Index across, Index down, CellMap& sums) {
-  for (Index y = 0; y <= down; ++y) {
-    for (Index x = 0; x <= across; x += kLanes) {
+void HistogramsKernel(const Planes& padded, Index cols, Index rows, HogMap& sums) {
+  for (Index y = 0; y <= rows; ++y) {
+    for (Index x = 0; x <= cols; x += kLanes) {
       Floats sizes[kCell][kCell], bins[kCell][kCell];
       for (Index r = 0; r < kCell; ++r)
         RowGradients(padded, kBorder - 2 + kCell * y + r, kBorder - 2 + kCell * x, sizes[r], bins[r]);
@@ -104,16 +104,15 @@ void HistogramsKernel(const Planes& padded, Index across, Index down, CellMap& s
   }
 }
 
-HWY_INLINE Floats Histogram(const CellMap& sums, Index y, Index x, Index bin) {
+HWY_INLINE Floats Histogram(const HogMap& sums, Index y, Index x, Index bin) {
   return hn::Add(Load(&sums.Row(y + 1, bin)[x + 1]), Load(&sums.Row(y + 1, kBins + bin)[x]));
 }
 
 // Each cell is divided by the energy of each of the four blocks of 2 x 2 that hold it, capped, and summed.
-void NormaliseKernel(const CellMap& sums, Index across, Index down, Index margin, bool contrast,
-                     CellMap& out) {
-  Matrix energies(down + 2, sums.across() + 1);
-  for (Index y = 0; y < down; ++y) {
-    for (Index x = 0; x < across; x += kLanes) {
+void NormaliseKernel(const HogMap& sums, Index cols, Index rows, Index margin, bool contrast, HogMap& out) {
+  Matrix energies(rows + 2, sums.cols() + 1);
+  for (Index y = 0; y < rows; ++y) {
+    for (Index x = 0; x < cols; x += kLanes) {
       Floats energy = Splat(0);
       for (Index bin = 0; bin < kBins / 2; ++bin) {
         const Floats both = hn::Add(Histogram(sums, y, x, bin), Histogram(sums, y, x, bin + kBins / 2));
@@ -122,14 +121,14 @@ void NormaliseKernel(const CellMap& sums, Index across, Index down, Index margin
       Store(energy, &energies(y + 1, x + 1));
     }
     energies(y + 1, 0) = energies(y + 1, 1);
-    energies(y + 1, across + 1) = energies(y + 1, across);
+    energies(y + 1, cols + 1) = energies(y + 1, cols);
   }
   std::ranges::copy(energies.row(1), energies.row(0).begin());
-  std::ranges::copy(energies.row(down), energies.row(down + 1).begin());
-  for (Index y = 0; y < down; ++y) {
-    for (Index x = 0; x < across; x += kLanes) {
+  std::ranges::copy(energies.row(rows), energies.row(rows + 1).begin());
+  for (Index y = 0; y < rows; ++y) {
+    for (Index x = 0; x < cols; x += kLanes) {
       const auto put = [&](Index channel, Floats value) HWY_ATTR {
-        StoreUpTo(value, &out.Row(y + margin, channel)[x + margin], across - x);
+        StoreUpTo(value, &out.Row(y + margin, channel)[x + margin], cols - x);
       };
       Floats gains[4], strengths[4];
       for (Index block = 0; block < 4; ++block) {
@@ -164,10 +163,10 @@ void NormaliseKernel(const CellMap& sums, Index across, Index down, Index margin
 }
 
 // Each quarter of a cell adds its colour, squashed, and its share in each of the palette's.
-void ColoursKernel(const Planes& padded, Index across, Index down, const Palette& palette,
-                   MatrixView opponents, Index margin, CellMap& out) {
-  for (Index y = 0; y < down; ++y) {
-    for (Index x = 0; x < across; x += kLanes) {
+void ColoursKernel(const Planes& padded, Index cols, Index rows, const Palette& palette, MatrixView opponents,
+                   Index margin, HogMap& out) {
+  for (Index y = 0; y < rows; ++y) {
+    for (Index x = 0; x < cols; x += kLanes) {
       Floats sums[3 + kPaletteColours];
       for (Floats& sum : sums) sum = Splat(0);
       for (Index half = 0; half < 2; ++half) {
@@ -212,7 +211,7 @@ void ColoursKernel(const Planes& padded, Index across, Index down, const Palette
         }
       }
       for (Index c = 0; c < 3 + kPaletteColours; ++c)
-        StoreUpTo(sums[c], &out.Row(y + margin, kGradientChannels + 1 + c)[x + margin], across - x);
+        StoreUpTo(sums[c], &out.Row(y + margin, kGradientChannels + 1 + c)[x + margin], cols - x);
     }
   }
 }
@@ -234,9 +233,9 @@ constexpr float kOpponentValues[] = {0.15F, 0.295F, 0.055F, 0.4F, -0.55F, 0.15F,
 const MatrixView kOpponents(kOpponentValues, 3, 3);
 
 // With the border repeated, and room for whole vectors on the right.
-BytePlane Pad(const BytePlane& plane, Index across) {
+BytePlane Pad(const BytePlane& plane, Index cols) {
   constexpr Index kBorder = 3;
-  BytePlane padded = BytePlane::Uninitialised(plane.rows() + 2 * kBorder, kCell * across + 2 * kBorder);
+  BytePlane padded = BytePlane::Uninitialised(plane.rows() + 2 * kBorder, kCell * cols + 2 * kBorder);
   for (Index y = 0; y < padded.rows(); ++y) {
     const std::span from = plane.row(std::clamp<Index>(y - kBorder, 0, plane.rows() - 1));
     const std::span to = padded.row(y);
@@ -275,21 +274,21 @@ Palette LearnPalette(std::span<const Planes> samples, Random& random) {
   return palette;
 }
 
-CellMap ComputeCells(const Planes& planes, const Palette& palette, Index channels, Index margin) {
-  const Index across = planes[0].cols() / kCell;
-  const Index down = planes[0].rows() / kCell;
-  const Index room = RoundUp(across + 1, 16);
+HogMap ComputeHog(const Planes& planes, const Palette& palette, Index channels, Index margin) {
+  const Index cols = planes[0].cols() / kCell;
+  const Index rows = planes[0].rows() / kCell;
+  const Index room = RoundUp(cols + 1, 16);
   const Planes padded = {Pad(planes[0], room), Pad(planes[1], room), Pad(planes[2], room)};
-  CellMap sums{36, Matrix::Uninitialised((down + 2) * 36, room + 16)};
-  std::ranges::fill(sums.values.values().first(36 * sums.across()), 0);
+  HogMap sums{36, Matrix::Uninitialised((rows + 2) * 36, room + 16)};
+  std::ranges::fill(sums.values.values().first(36 * sums.cols()), 0);
   // Lanes past the last cell are read, and must be finite.
   for (Index row = 0; row < sums.values.rows(); ++row)
-    std::ranges::fill(sums.values.row(row).subspan(across + 1), 0);
-  HWY_DYNAMIC_DISPATCH(HistogramsKernel)(padded, across, down, sums);
-  CellMap map{channels, Matrix((down + 2 * margin) * channels, across + 2 * margin)};
-  HWY_DYNAMIC_DISPATCH(NormaliseKernel)(sums, across, down, margin, !palette.empty(), map);
+    std::ranges::fill(sums.values.row(row).subspan(cols + 1), 0);
+  HWY_DYNAMIC_DISPATCH(HistogramsKernel)(padded, cols, rows, sums);
+  HogMap map{channels, Matrix((rows + 2 * margin) * channels, cols + 2 * margin)};
+  HWY_DYNAMIC_DISPATCH(NormaliseKernel)(sums, cols, rows, margin, !palette.empty(), map);
   if (!palette.empty())
-    HWY_DYNAMIC_DISPATCH(ColoursKernel)(padded, across, down, palette, kOpponents, margin, map);
+    HWY_DYNAMIC_DISPATCH(ColoursKernel)(padded, cols, rows, palette, kOpponents, margin, map);
   return map;
 }
 

@@ -16,12 +16,12 @@ inline constexpr Index kColourChannels = 1 + 3 + kPaletteColours;
 
 // Rows of cells lie one after another, each as a row for every channel. So a window is some rows and columns
 // of the matrix.
-struct CellMap {
+struct HogMap {
   Index channels = 0;
   Matrix values;
 
-  Index across() const { return values.cols(); }
-  Index down() const { return values.rows() / channels; }
+  Index cols() const { return values.cols(); }
+  Index rows() const { return values.rows() / channels; }
   std::span<float> Row(Index y, Index channel) { return values.row(y * channels + channel); }
   std::span<const float> Row(Index y, Index channel) const { return values.row(y * channels + channel); }
 };
@@ -34,6 +34,6 @@ Palette LearnPalette(std::span<const Planes> samples, Random& random);
 
 // The planes' sides are multiples of kCell. The map gets `margin` cells of zeros on each side. Colour comes
 // after the gradients if there is a palette; other channels are zeros.
-CellMap ComputeCells(const Planes& planes, const Palette& palette, Index channels, Index margin);
+HogMap ComputeHog(const Planes& planes, const Palette& palette, Index channels, Index margin);
 
 }  // namespace fewsight

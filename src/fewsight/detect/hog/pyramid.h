@@ -18,24 +18,24 @@ struct Channels {
       false;  // The paper's, from a picture of twice the size. Windows then end with its self-similarity.
 
   Index count() const;
-  CellMap Compute(const Photo& photo, const Box& box, Index across, Index down, Index margin) const;
+  HogMap Compute(const Photo& photo, const Box& box, Index cols, Index rows, Index margin) const;
 };
 
 // In cells, with the context.
 struct WindowShape {
-  Index across = 0;
-  Index down = 0;
+  Index cols = 0;
+  Index rows = 0;
 
   bool operator==(const WindowShape&) const = default;
-  Index inner_cells() const { return (across - 2 * kContext) * (down - 2 * kContext); }
-  Index CellValues(const Channels& channels) const { return across * down * channels.count(); }
+  Index inner_cells() const { return (cols - 2 * kContext) * (rows - 2 * kContext); }
+  Index CellValues(const Channels& channels) const { return cols * rows * channels.count(); }
   Index Size(const Channels& channels) const {
     return CellValues(channels) + (channels.curvature ? inner_cells() * (inner_cells() - 1) / 2 : 0);
   }
 };
 
 struct Level {
-  CellMap cells;
+  HogMap cells;
   double cell_width = 0;  // In the photo's pixels.
   double cell_height = 0;
 };
@@ -50,8 +50,8 @@ struct Window {
 
 class Pyramid {
  public:
-  // Level i has cells of kCell / (scale * 2^(-i / kLevelsPerOctave)) pixels, down to `least_scale`.
-  Pyramid(const Photo& photo, const Channels& channels, double scale, double least_scale);
+  // Level i has cells of kCell / (scale * 2^(-i / kLevelsPerOctave)) pixels, down to `min_scale`.
+  Pyramid(const Photo& photo, const Channels& channels, double scale, double min_scale);
 
   const std::vector<Level>& levels() const { return levels_; }
   Box BoxOf(Window window, WindowShape shape) const;
@@ -77,6 +77,6 @@ std::vector<std::pair<int, int>> CellPairs(WindowShape shape);
 
 // Adds to `out` the value that a window has for a pair of cells, for each pair along two rows, each from its
 // x on.
-void AddIntersections(const CellMap& cells, Window first, Window second, std::span<float> out);
+void AddIntersections(const HogMap& cells, Window first, Window second, std::span<float> out);
 
 }  // namespace fewsight

@@ -11,9 +11,8 @@ namespace {
 
 constexpr Index kToken = 384;
 
-Box Grown(const Box& box, double across, double down) {
-  return {box.x - across * box.width, box.y - down * box.height, (1 + 2 * across) * box.width,
-          (1 + 2 * down) * box.height};
+Box Grown(const Box& box, double x, double y) {
+  return {box.x - x * box.width, box.y - y * box.height, (1 + 2 * x) * box.width, (1 + 2 * y) * box.height};
 }
 
 void Append(std::span<const float> part, float weight, std::vector<float>& out) {
@@ -27,8 +26,8 @@ std::vector<float> DescribeBox(const Photo& photo, const Palette& palette, const
   constexpr Index kSide = 6;  // In cells.
   const Box around = Grown(box, 0.125, 0.125);
   std::vector<float> out;
-  Append(ComputeCells(photo.Cut(around, (kSide + 1) * kCell, (kSide + 1) * kCell), palette,
-                      kGradientChannels + kColourChannels, 0)
+  Append(ComputeHog(photo.Cut(around, (kSide + 1) * kCell, (kSide + 1) * kCell), palette,
+                    kGradientChannels + kColourChannels, 0)
              .values.values(),
          1, out);
   Matrix bends = CurvatureCells(ToGrey(photo.Cut(around, kSide * kCurvatureCell, kSide * kCurvatureCell)));
@@ -41,49 +40,49 @@ std::vector<float> DescribeBox(const Photo& photo, const Palette& palette, const
   return out;
 }
 
-Box Glance::PatchBox(Index patch) const {
+Box RoiTokens::PatchBox(Index patch) const {
   const double side = std::round(std::sqrt(patches.rows()));
-  const double down = std::floor(static_cast<double>(patch) / side);
-  return {seen.x + seen.width * (static_cast<double>(patch) / side - down),
-          seen.y + seen.height * down / side, seen.width / side, seen.height / side};
+  const double y = std::floor(static_cast<double>(patch) / side);
+  return {seen.x + seen.width * (static_cast<double>(patch) / side - y), seen.y + seen.height * y / side,
+          seen.width / side, seen.height / side};
 }
 
-Glance Look(const Extractor& network, const Photo& photo, const Box& box) {
+RoiTokens ExtractRoi(const Extractor& network, const Photo& photo, const Box& box) {
   constexpr double kAround = 0.35;
   const double aspect = std::sqrt(std::clamp(box.width / box.height, 0.25, 4.0));
-  Glance glance{Grown(box, kAround / aspect, kAround * aspect).Within(photo.frame())};
+  RoiTokens roi{Grown(box, kAround / aspect, kAround * aspect).Intersection(photo.frame())};
   std::vector<float> tokens(network.size());
-  network.Describe(ToImage(photo.Cut(glance.seen, network.least_side(), network.least_side())), tokens);
-  glance.pooled.assign(tokens.begin(), tokens.begin() + kToken);
-  glance.patches = Matrix({&tokens[kToken], network.size() / kToken - 1, kToken});
-  NormaliseRows(glance.patches);
-  return glance;
+  network.Describe(ToImage(photo.Cut(roi.seen, network.min_side(), network.min_side())), tokens);
+  roi.pooled.assign(tokens.begin(), tokens.begin() + kToken);
+  roi.patches = Matrix({&tokens[kToken], network.size() / kToken - 1, kToken});
+  NormaliseRows(roi.patches);
+  return roi;
 }
 
 // Patches far from the first box count a little against, so that a neighbour is not drawn in.
-Box Outline(const Glance& glance, std::span<const float> inside, const Box& start) {
-  const Index side = std::lround(std::sqrt(glance.patches.rows()));
+Box RefineBox(const RoiTokens& roi, std::span<const float> inside, const Box& start) {
+  const Index side = std::lround(std::sqrt(roi.patches.rows()));
   Matrix sums(side + 1, side + 1);
   for (Index y = 0; y < side; ++y) {
     for (Index x = 0; x < side; ++x) {
-      const Box patch = glance.PatchBox(y * side + x);
-      const float prior = 0.2F * static_cast<float>(2 * patch.Within(start).area() / patch.area() - 1);
+      const Box patch = roi.PatchBox(y * side + x);
+      const float prior = 0.2F * static_cast<float>(2 * patch.Intersection(start).area() / patch.area() - 1);
       const float vote =
-          std::clamp(Dot(glance.patches.row(y * side + x), inside) + inside.back(), -1.0F, 1.0F) + prior;
+          std::clamp(Dot(roi.patches.row(y * side + x), inside) + inside.back(), -1.0F, 1.0F) + prior;
       sums(y + 1, x + 1) = vote + sums(y, x + 1) + sums(y + 1, x) - sums(y, x);
     }
   }
   Box best = start;
-  float most = 0;
+  float max_sum = 0;
   for (Index first = 0; first < side * side; ++first) {
     const Index top = first / side;
     const Index left = first % side;
     for (Index bottom = top + 3; bottom <= side; ++bottom) {
       for (Index right = left + 3; right <= side; ++right) {
         const float sum = sums(bottom, right) - sums(top, right) - sums(bottom, left) + sums(top, left);
-        if (sum <= most) continue;
-        most = sum;
-        best = glance.PatchBox(first);
+        if (sum <= max_sum) continue;
+        max_sum = sum;
+        best = roi.PatchBox(first);
         best.width *= static_cast<double>(right - left);
         best.height *= static_cast<double>(bottom - top);
       }
@@ -94,16 +93,16 @@ Box Outline(const Glance& glance, std::span<const float> inside, const Box& star
           std::lerp(start.width, best.width, kTrust), std::lerp(start.height, best.height, kTrust)};
 }
 
-std::vector<float> DescribeBox(const Glance& glance, const Box& box) {
+std::vector<float> DescribeBox(const RoiTokens& roi, const Box& box) {
   Matrix means(2, kToken);
-  for (Index patch = 0; patch < glance.patches.rows(); ++patch) {
+  for (Index patch = 0; patch < roi.patches.rows(); ++patch) {
     const auto share =
-        static_cast<float>(glance.PatchBox(patch).Within(box).area() / glance.PatchBox(patch).area());
-    Axpy(share, glance.patches.row(patch), means.row(0));
-    Axpy(1 - share, glance.patches.row(patch), means.row(1));
+        static_cast<float>(roi.PatchBox(patch).Intersection(box).area() / roi.PatchBox(patch).area());
+    Axpy(share, roi.patches.row(patch), means.row(0));
+    Axpy(1 - share, roi.patches.row(patch), means.row(1));
   }
   std::vector<float> out;
-  Append(glance.pooled, 0.7F, out);
+  Append(roi.pooled, 0.7F, out);
   Append(means.row(0), 1, out);
   Append(means.row(1), 0.7F, out);
   Normalise(out);
@@ -117,7 +116,7 @@ std::vector<float> Rescorer::Score(Matrix descriptions) const {
   return {scores.values().begin(), scores.values().end()};
 }
 
-Index CountWorthALook(std::span<const Detection> found, bool network) {
+Index CountToRescore(std::span<const Detection> found, bool network) {
   const Index likely =
       std::ranges::count_if(found, [](const Detection& one) { return one.score > kPromising; });
   return std::min<Index>(std::ssize(found), likely + (network ? 5 : 3));

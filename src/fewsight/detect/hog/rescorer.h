@@ -16,7 +16,7 @@ namespace fewsight {
 std::vector<float> DescribeBox(const Photo& photo, const Palette& palette, const Box& box);
 
 // What a network sees in and around a box.
-struct Glance {
+struct RoiTokens {
   Box seen;
   std::vector<float> pooled;
   Matrix patches;  // Unit rows, of a square, row by row.
@@ -25,14 +25,14 @@ struct Glance {
 };
 
 // `network` has the pooled vector and the patches, and is prepared.
-Glance Look(const Extractor& network, const Photo& photo, const Box& box);
+RoiTokens ExtractRoi(const Extractor& network, const Photo& photo, const Box& box);
 
 // The rectangle that holds most of the object and least else, by `inside`: weights on a patch, then an
 // offset.
-Box Outline(const Glance& glance, std::span<const float> inside, const Box& start);
+Box RefineBox(const RoiTokens& roi, std::span<const float> inside, const Box& start);
 
 // The pooled vector and the mean patches inside and outside the box. Of length 1.
-std::vector<float> DescribeBox(const Glance& glance, const Box& box);
+std::vector<float> DescribeBox(const RoiTokens& roi, const Box& box);
 
 struct Rescorer {
   std::vector<float> centre;  // Descriptions less this are scaled to length 1.
@@ -44,6 +44,6 @@ struct Rescorer {
 };
 
 // The boxes of one class that get a second look: the first few, best first.
-Index CountWorthALook(std::span<const Detection> found, bool network);
+Index CountToRescore(std::span<const Detection> found, bool network);
 
 }  // namespace fewsight

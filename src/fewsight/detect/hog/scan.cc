@@ -17,26 +17,25 @@ using PairsByStep = std::map<std::pair<int, int>, std::vector<Hit>>;
 PairsByStep GroupPairs(const Template& model, const Channels& channels) {
   PairsByStep groups;
   if (!channels.curvature) return groups;
-  const auto across = static_cast<int>(model.shape.across);
+  const auto cols = static_cast<int>(model.shape.cols);
   const float* weight = &model.weights[model.shape.CellValues(channels)];
   for (const auto& [a, b] : CellPairs(model.shape)) {
     if (*weight != 0)
-      groups[{b % across - a % across, b / across - a / across}].push_back(
-          {{0, a % across, a / across}, *weight});
+      groups[{b % cols - a % cols, b / cols - a / cols}].push_back({{0, a % cols, a / cols}, *weight});
     ++weight;
   }
   return groups;
 }
 
-void AddPairs(const CellMap& cells, const PairsByStep& groups, MutableView scores) {
-  Matrix shared = Matrix::Uninitialised(cells.down(), cells.across());
+void AddPairs(const HogMap& cells, const PairsByStep& groups, MutableView scores) {
+  Matrix shared = Matrix::Uninitialised(cells.rows(), cells.cols());
   for (const auto& [step, pairs] : groups) {
     const auto [dx, dy] = step;
     std::ranges::fill(shared.values(), 0);
     const int left = std::max(0, -dx);
-    for (int y = 0; y + dy < cells.down(); ++y)
+    for (int y = 0; y + dy < cells.rows(); ++y)
       AddIntersections(cells, {0, left, y}, {0, left + dx, y + dy},
-                       shared.row(y).subspan(left, cells.across() - std::abs(dx)));
+                       shared.row(y).subspan(left, cells.cols() - std::abs(dx)));
     for (const auto& [first, weight] : pairs) {
       for (Index y = 0; y < scores.rows(); ++y)
         Axpy(weight, shared.row(y + first.y).subspan(first.x), scores.row(y));
@@ -46,13 +45,13 @@ void AddPairs(const CellMap& cells, const PairsByStep& groups, MutableView score
 
 // One product gives each of the template's columns at each place along a row; shifted, they add up to the
 // scores. Odd rows are scored only beside scores above `threshold`, which saves nearly half the work.
-Matrix ScoreLevel(const CellMap& cells, const Template& model, MatrixView columns, const PairsByStep& pairs,
+Matrix ScoreLevel(const HogMap& cells, const Template& model, MatrixView columns, const PairsByStep& pairs,
                   float threshold) {
-  Matrix scores(cells.down() - model.shape.down + 1, cells.across() - model.shape.across + 1, model.bias);
+  Matrix scores(cells.rows() - model.shape.rows + 1, cells.cols() - model.shape.cols + 1, model.bias);
   if (!pairs.empty()) AddPairs(cells, pairs, scores);
   for (const Index odd : {0, 1}) {
     ParallelFor((scores.rows() + 1 - odd) / 2, 32, [&](Index begin, Index end) {
-      Matrix parts = Matrix::Uninitialised(columns.rows(), cells.across());
+      Matrix parts = Matrix::Uninitialised(columns.rows(), cells.cols());
       for (Index y = 2 * begin + odd; y < 2 * end; y += 2) {
         const auto hopeless = [&](Index x) {
           return odd == 1 &&
@@ -63,9 +62,9 @@ Matrix ScoreLevel(const CellMap& cells, const Template& model, MatrixView column
         while (left < right && hopeless(left)) scores(y, left++) = -HUGE_VALF;
         while (left < right && hopeless(right - 1)) scores(y, --right) = -HUGE_VALF;
         if (left == right) continue;
-        const Index width = std::min(RoundUp(right - left + columns.rows() - 1, 16), cells.across() - left);
+        const Index width = std::min(RoundUp(right - left + columns.rows() - 1, 16), cells.cols() - left);
         MultiplyNarrow(columns,
-                       cells.values.Rows(y * cells.channels, (y + model.shape.down) * cells.channels)
+                       cells.values.Rows(y * cells.channels, (y + model.shape.rows) * cells.channels)
                            .Cols(left, left + width),
                        parts.Cols(0, width));
         for (Index x = 0; x < parts.rows(); ++x)
@@ -91,7 +90,7 @@ Box Vote(const Detection& best, std::span<const Detection> all) {
   Box sum;
   double total = 0;
   for (const Detection& other : all) {
-    if (other.box.Overlap(best.box) <= 0.5) continue;
+    if (other.box.IoU(best.box) <= 0.5) continue;
     const double weight = std::exp(3 * std::min(other.score - best.score, 5.0F));
     sum = {sum.x + weight * other.box.x, sum.y + weight * other.box.y, sum.width + weight * other.box.width,
            sum.height + weight * other.box.height};
@@ -107,14 +106,14 @@ double ScaleFor(double side, WindowShape shape) {
 }
 
 std::vector<Hit> Scan(const Pyramid& pyramid, const Channels& channels, const Template& model,
-                      SizeRange sizes, float threshold, Index most) {
+                      SizeRange sizes, float threshold, Index max_count) {
   const Matrix columns =
-      Transposed({model.weights.data(), model.shape.down * channels.count(), model.shape.across});
+      Transposed({model.weights.data(), model.shape.rows * channels.count(), model.shape.cols});
   const PairsByStep pairs = GroupPairs(model, channels);
   std::vector<Hit> hits;
   for (int level = 0; level < std::ssize(pyramid.levels()); ++level) {
     const double side = std::sqrt(pyramid.BoxOf({level}, model.shape).area());
-    if (!pyramid.Fits({level}, model.shape) || side < 0.88 * sizes.least || side > sizes.most) continue;
+    if (!pyramid.Fits({level}, model.shape) || side < 0.88 * sizes.min || side > sizes.max) continue;
     const Matrix scores = ScoreLevel(pyramid.levels()[level].cells, model, columns, pairs, threshold);
     for (int y = 0; y < scores.rows(); ++y) {
       for (int x = 0; x < scores.cols(); ++x) {
@@ -122,7 +121,7 @@ std::vector<Hit> Scan(const Pyramid& pyramid, const Channels& channels, const Te
       }
     }
   }
-  const auto end = hits.begin() + std::min(most, std::ssize(hits));
+  const auto end = hits.begin() + std::min(max_count, std::ssize(hits));
   std::partial_sort(hits.begin(), end, hits.end(), [](const Hit& a, const Hit& b) {
     return std::tie(b.score, a.window) < std::tie(a.score, b.window);
   });
@@ -130,26 +129,26 @@ std::vector<Hit> Scan(const Pyramid& pyramid, const Channels& channels, const Te
   return hits;
 }
 
-std::vector<Index> Suppress(std::span<const Detection> found, double overlap, Index most) {
+std::vector<Index> NonMaxSuppression(std::span<const Detection> found, double overlap, Index max_count) {
   std::vector<float> scores;
   for (const Detection& one : found) scores.push_back(one.score);
   std::vector<Index> kept;
   for (const Index i : Largest(scores, std::ssize(scores))) {
-    if (std::ssize(kept) == most) break;
+    if (std::ssize(kept) == max_count) break;
     if (std::ranges::none_of(kept,
-                             [&](Index better) { return found[better].box.Overlap(found[i].box) > overlap; }))
+                             [&](Index better) { return found[better].box.IoU(found[i].box) > overlap; }))
       kept.push_back(i);
   }
   return kept;
 }
 
-void DoubtParts(std::vector<Detection>& found) {
+void PenaliseNested(std::vector<Detection>& found) {
   constexpr double kHarmless = 0.4;  // Of the smaller box.
   for (Index i = std::ssize(found) - 1; i > 0; --i) {
     double doubt = 0;
     for (Index j = 0; j < i && found[j].score > -0.5F; ++j) {
       const Box& box = found[i].box;
-      const double shared = box.Within(found[j].box).area() / std::min(box.area(), found[j].box.area());
+      const double shared = box.Intersection(found[j].box).area() / std::min(box.area(), found[j].box.area());
       doubt = std::max(doubt, (shared - kHarmless) * std::min(1.0F, 0.5F + found[j].score));
     }
     found[i].score -= static_cast<float>(doubt);
@@ -160,27 +159,27 @@ void DoubtParts(std::vector<Detection>& found) {
 std::vector<Detection> FindObjects(const Pyramid& pyramid, const Channels& channels,
                                    std::span<const Template> templates, SizeRange sizes, const Box& frame,
                                    bool vote) {
-  constexpr float kLeastScore = -1.3F;
+  constexpr float kMinScore = -1.3F;
   constexpr Index kWeakHits =
       150;  // All promising ones are used, however crowded the photo, but no more weak ones than this.
-  constexpr Index kMostHits = 100'000;
+  constexpr Index kMaxHits = 100'000;
   std::vector<Detection> all;
   for (const Template& model : templates) {
     std::vector<float> values(model.weights.size());
     for (Index weak = 0;
-         const auto& [window, score] : Scan(pyramid, channels, model, sizes, kLeastScore, kMostHits)) {
+         const auto& [window, score] : Scan(pyramid, channels, model, sizes, kMinScore, kMaxHits)) {
       if (score < kPromising && ++weak > kWeakHits) break;
       Box box = pyramid.BoxOf(window, model.shape);
       if (!model.regression.empty()) {
         pyramid.Read(window, model.shape, values);
         box = Regress(model, box, values);
       }
-      box = box.Within(frame);
+      box = box.Intersection(frame);
       if (std::min(box.width, box.height) > 2) all.push_back({box, score});
     }
   }
   std::vector<Detection> found;
-  for (const Index i : Suppress(all, 0.4, 5000))
+  for (const Index i : NonMaxSuppression(all, 0.4, 5000))
     found.push_back({vote ? Vote(all[i], all) : all[i].box, all[i].score});
   return found;
 }

@@ -27,16 +27,16 @@ struct Hit {
 
 // The sides, as roots of areas, of the objects to look for.
 struct SizeRange {
-  double least = 0;
-  double most = 0;
+  double min = 0;
+  double max = 0;
 };
 
 // The scale at which a template's box has this side.
 double ScaleFor(double side, WindowShape shape);
 
-// The best `most` windows above `threshold`, best first.
+// The best `max_count` windows above `threshold`, best first.
 std::vector<Hit> Scan(const Pyramid& pyramid, const Channels& channels, const Template& model,
-                      SizeRange sizes, float threshold, Index most);
+                      SizeRange sizes, float threshold, Index max_count);
 
 struct Detection {
   Box box;
@@ -45,12 +45,12 @@ struct Detection {
   int label = 0;
 };
 
-// Positions of at most `most`, best first, none of which overlaps a better one by more than `overlap`.
-std::vector<Index> Suppress(std::span<const Detection> found, double overlap, Index most);
+// Positions of at most `max_count`, best first, none of which overlaps a better one by more than `overlap`.
+std::vector<Index> NonMaxSuppression(std::span<const Detection> found, double overlap, Index max_count);
 
 // Lowers the score of each box that lies mostly inside a good and better one, or around it: that is usually a
 // part of the same object. They come best first, and stay so.
-void DoubtParts(std::vector<Detection>& found);
+void PenaliseNested(std::vector<Detection>& found);
 
 // Of one class's templates. With `vote`, a box is the mean of those that overlap it, weighted by their
 // scores.

@@ -59,12 +59,12 @@ TEST(ScanTest, MirroringThePhotoOnlyReordersAWindow) {
 
 TEST(ScanTest, SuppressionKeepsTheBestOfThoseThatOverlap) {
   const std::vector<Detection> found = {{{0, 0, 10, 10}, 1}, {{1, 0, 10, 10}, 3}, {{8, 0, 10, 10}, 2}};
-  EXPECT_EQ(Suppress(found, 0.4, 9), (std::vector<Index>{1, 2}));
+  EXPECT_EQ(NonMaxSuppression(found, 0.4, 9), (std::vector<Index>{1, 2}));
 }
 
 TEST(ScanTest, APartOfABetterBoxFallsBehindItsNeighbour) {
   std::vector<Detection> found = {{{0, 0, 10, 30}, 1}, {{0, 0, 10, 10}, 0.5F}, {{8, 0, 10, 30}, 0.25F}};
-  DoubtParts(found);
+  PenaliseNested(found);
   EXPECT_EQ(found[0].score, 1);
   EXPECT_EQ(found[1].score, 0.25F);
   EXPECT_EQ(found[2].box.height, 10);

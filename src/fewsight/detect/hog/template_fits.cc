@@ -29,7 +29,7 @@ Template TemplateTrainer::Svm(std::span<const Index> rows, int copies, const Pro
                            .positive_weight = (paper ? 4.0F : 1.0F) / std::sqrt(static_cast<float>(copies)),
                            .squared = true,
                            .tolerance = 0.1F,
-                           .most_epochs = 100};
+                           .max_epochs = 100};
   LinearSvm svm = FitLinearSvm(windows_, rows, signs_, options, progress);
   return {model_.shape, std::move(svm.weights), svm.intercept};
 }
@@ -97,7 +97,7 @@ void TemplateTrainer::SelectFeatures(std::uint64_t seed, const Progress& progres
 void TemplateTrainer::UseOnly(bool curvature, bool self_similarity) {
   std::vector<float> kept(model_.weights.size(), self_similarity ? 1 : 0);
   for (Index j = 0; j < model_.shape.CellValues(channels_); ++j)
-    kept[j] = curvature || j / model_.shape.across % channels_.count() < kGradientChannels ? 1 : 0;
+    kept[j] = curvature || j / model_.shape.cols % channels_.count() < kGradientChannels ? 1 : 0;
   KeepOnly(std::move(kept));
 }
 

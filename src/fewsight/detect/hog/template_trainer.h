@@ -13,7 +13,7 @@
 namespace fewsight {
 
 // Windows of one photo, before they join the others.
-struct Harvest {
+struct WindowSamples {
   std::vector<float> values;
   std::vector<float> targets;  // For each window its sign, or the four changes from its box to the object's.
   std::vector<Window> places;  // Of those that were mined.
@@ -29,14 +29,16 @@ class TemplateTrainer {
 
   // These are safe on any thread. The first gives the box itself, then shifted and scaled within the
   // pyramid's steps.
-  void CutPositives(const Photo& photo, const Box& box, int copies, Random& random, Harvest& out) const;
-  void DrawNegatives(const Pyramid& pyramid, const BoxedPhoto& truth, Index count, Random& random,
-                     Harvest& out) const;
-  Harvest MineNegatives(const Pyramid& pyramid, const BoxedPhoto& truth, Index photo, Index most) const;
-  Harvest FindNearMisses(const Pyramid& pyramid, const BoxedPhoto& truth, double each, Random& random) const;
+  void CutPositives(const Photo& photo, const Box& box, int copies, Random& random, WindowSamples& out) const;
+  void DrawNegatives(const Pyramid& pyramid, const AnnotatedImage& truth, Index count, Random& random,
+                     WindowSamples& out) const;
+  WindowSamples MineNegatives(const Pyramid& pyramid, const AnnotatedImage& truth, Index photo,
+                              Index max_count) const;
+  WindowSamples FindNearMisses(const Pyramid& pyramid, const AnnotatedImage& truth, double each,
+                               Random& random) const;
 
-  void AddWindows(const Harvest& harvest, Index photo);
-  void AddNearMisses(const Harvest& harvest, Index photo);
+  void AddWindows(const WindowSamples& samples, Index photo);
+  void AddNearMisses(const WindowSamples& samples, Index photo);
 
   // Whether its positives all face one way, as arrows do. If not, Mirror makes every window stand for its
   // mirror image too.
@@ -54,8 +56,8 @@ class TemplateTrainer {
   std::optional<Template> Finish(std::optional<int> without_fold, int copies, const Progress& progress) const;
 
  private:
-  bool IsBackground(const Box& box, const BoxedPhoto& truth) const;
-  void Take(const Pyramid& pyramid, Window window, Harvest& out) const;
+  bool IsBackground(const Box& box, const AnnotatedImage& truth) const;
+  void Take(const Pyramid& pyramid, Window window, WindowSamples& out) const;
   void Symmetrise(std::span<float> values) const;
   void KeepOnly(std::vector<float> kept);
   Template Svm(std::span<const Index> rows, int copies, const Progress& progress) const;

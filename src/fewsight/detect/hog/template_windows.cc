@@ -18,12 +18,12 @@ TemplateTrainer::TemplateTrainer(const Channels& channels, int label, WindowShap
       sizes_(sizes),
       model_{shape, std::vector<float>(shape.Size(channels))} {}
 
-bool TemplateTrainer::IsBackground(const Box& box, const BoxedPhoto& truth) const {
+bool TemplateTrainer::IsBackground(const Box& box, const AnnotatedImage& truth) const {
   return std::ranges::none_of(
-      truth.boxes, [&](const TrueBox& other) { return other.IsOf(label_) && other.Overlap(box) >= 0.3; });
+      truth.boxes, [&](const GroundTruthBox& other) { return other.IsOf(label_) && other.IoU(box) >= 0.3; });
 }
 
-void TemplateTrainer::Take(const Pyramid& pyramid, Window window, Harvest& out) const {
+void TemplateTrainer::Take(const Pyramid& pyramid, Window window, WindowSamples& out) const {
   out.values.resize(out.values.size() + model_.weights.size());
   pyramid.Read(window, model_.shape, std::span(out.values).last(model_.weights.size()));
 }
@@ -35,14 +35,14 @@ void TemplateTrainer::Symmetrise(std::span<float> values) const {
 }
 
 void TemplateTrainer::CutPositives(const Photo& photo, const Box& box, int copies, Random& random,
-                                   Harvest& out) const {
+                                   WindowSamples& out) const {
   const WindowShape shape = model_.shape;
   for (int copy = 0; copy < copies; ++copy) {
     const auto jitter = [&](double size) { return copy > 0 ? size * (2 * random.Uniform() - 1) : 0; };
     const double cell = std::sqrt(box.area() / static_cast<double>(shape.inner_cells())) *
                         std::exp2(jitter(0.5 / kLevelsPerOctave));
-    const double width = cell * static_cast<double>(shape.across - 2 * kContext);
-    const double height = cell * static_cast<double>(shape.down - 2 * kContext);
+    const double width = cell * static_cast<double>(shape.cols - 2 * kContext);
+    const double height = cell * static_cast<double>(shape.rows - 2 * kContext);
     const Box place{box.x + (box.width - width) / 2 + jitter(0.4 * cell),
                     box.y + (box.height - height) / 2 + jitter(0.4 * cell), width, height};
     out.values.resize(out.values.size() + model_.weights.size());
@@ -51,14 +51,14 @@ void TemplateTrainer::CutPositives(const Photo& photo, const Box& box, int copie
   }
 }
 
-void TemplateTrainer::DrawNegatives(const Pyramid& pyramid, const BoxedPhoto& truth, Index count,
-                                    Random& random, Harvest& out) const {
+void TemplateTrainer::DrawNegatives(const Pyramid& pyramid, const AnnotatedImage& truth, Index count,
+                                    Random& random, WindowSamples& out) const {
   for (Index tries = 0, found = 0; !pyramid.levels().empty() && tries < 6 * count && found < count; ++tries) {
     const auto level = static_cast<int>(random.Below(std::ssize(pyramid.levels())));
-    const CellMap& cells = pyramid.levels()[level].cells;
+    const HogMap& cells = pyramid.levels()[level].cells;
     if (!pyramid.Fits({level}, model_.shape)) continue;
-    const Window window{level, static_cast<int>(random.Below(cells.across() - model_.shape.across + 1)),
-                        static_cast<int>(random.Below(cells.down() - model_.shape.down + 1))};
+    const Window window{level, static_cast<int>(random.Below(cells.cols() - model_.shape.cols + 1)),
+                        static_cast<int>(random.Below(cells.rows() - model_.shape.rows + 1))};
     if (!IsBackground(pyramid.BoxOf(window, model_.shape), truth)) continue;
     Take(pyramid, window, out);
     out.targets.push_back(-1);
@@ -66,8 +66,8 @@ void TemplateTrainer::DrawNegatives(const Pyramid& pyramid, const BoxedPhoto& tr
   }
 }
 
-Harvest TemplateTrainer::MineNegatives(const Pyramid& pyramid, const BoxedPhoto& truth, Index photo,
-                                       Index most) const {
+WindowSamples TemplateTrainer::MineNegatives(const Pyramid& pyramid, const AnnotatedImage& truth, Index photo,
+                                             Index max_count) const {
   std::vector<Window> windows;
   std::vector<Detection> wrong;
   for (const auto& [window, score] :
@@ -77,8 +77,8 @@ Harvest TemplateTrainer::MineNegatives(const Pyramid& pyramid, const BoxedPhoto&
     windows.push_back(window);
     wrong.push_back({box, score});
   }
-  Harvest out;
-  for (const Index i : Suppress(wrong, 0.6, most)) {
+  WindowSamples out;
+  for (const Index i : NonMaxSuppression(wrong, 0.6, max_count)) {
     Take(pyramid, out.places.emplace_back(windows[i]), out);
     out.targets.push_back(-1);
   }
@@ -87,11 +87,11 @@ Harvest TemplateTrainer::MineNegatives(const Pyramid& pyramid, const BoxedPhoto&
 
 // Of the windows around each object, the best of three drawn at random, so that they are like those that a
 // scan finds.
-Harvest TemplateTrainer::FindNearMisses(const Pyramid& pyramid, const BoxedPhoto& truth, double each,
-                                        Random& random) const {
-  Harvest out;
+WindowSamples TemplateTrainer::FindNearMisses(const Pyramid& pyramid, const AnnotatedImage& truth,
+                                              double each, Random& random) const {
+  WindowSamples out;
   std::vector<float> values(model_.weights.size());
-  for (const TrueBox& object : truth.boxes) {
+  for (const GroundTruthBox& object : truth.boxes) {
     const auto wanted = static_cast<Index>(each + random.Uniform());
     if (object.label != label_ || !object.counts() || wanted == 0) continue;
     std::vector<Window> around;
@@ -99,8 +99,7 @@ Harvest TemplateTrainer::FindNearMisses(const Pyramid& pyramid, const BoxedPhoto
       const Window middle = pyramid.Nearest(level, object.box, model_.shape);
       for (int i = 0; i < 25; ++i) {
         const Window window{level, middle.x + i % 5 - 2, middle.y + i / 5 - 2};
-        if (pyramid.Fits(window, model_.shape) &&
-            pyramid.BoxOf(window, model_.shape).Overlap(object.box) > 0.45)
+        if (pyramid.Fits(window, model_.shape) && pyramid.BoxOf(window, model_.shape).IoU(object.box) > 0.45)
           around.push_back(window);
       }
     }
@@ -124,18 +123,18 @@ Harvest TemplateTrainer::FindNearMisses(const Pyramid& pyramid, const BoxedPhoto
   return out;
 }
 
-void TemplateTrainer::AddWindows(const Harvest& harvest, Index photo) {
+void TemplateTrainer::AddWindows(const WindowSamples& samples, Index photo) {
   const Index first = std::ssize(signs_);
-  windows_.dense.Append(harvest.values, std::ssize(model_.weights), kUsualWindows);
-  signs_.insert(signs_.end(), harvest.targets.begin(), harvest.targets.end());
+  windows_.dense.Append(samples.values, std::ssize(model_.weights), kUsualWindows);
+  signs_.insert(signs_.end(), samples.targets.begin(), samples.targets.end());
   photos_.resize(signs_.size(), static_cast<int>(photo));
-  for (const Window window : harvest.places) mined_.emplace(photo, window);
+  for (const Window window : samples.places) mined_.emplace(photo, window);
   for (Index row = first; row < windows_.rows(); ++row) Symmetrise(windows_.dense.row(row));
 }
 
-void TemplateTrainer::AddNearMisses(const Harvest& harvest, Index photo) {
-  near_misses_.Append(harvest.values, std::ssize(model_.weights), kUsualWindows / 3);
-  changes_.Append(harvest.targets, 4, kUsualWindows / 3);
+void TemplateTrainer::AddNearMisses(const WindowSamples& samples, Index photo) {
+  near_misses_.Append(samples.values, std::ssize(model_.weights), kUsualWindows / 3);
+  changes_.Append(samples.targets, 4, kUsualWindows / 3);
   near_photos_.resize(changes_.rows(), static_cast<int>(photo));
 }
 

@@ -12,25 +12,25 @@ namespace fewsight {
 namespace {
 
 constexpr Index kPhotosPerPass = 200;  // Each pass draws its own, so time and memory have a bound.
-constexpr Index kMostBoxedPhotos = 1500;
+constexpr Index kMaxBoxedPhotos = 1500;
 
 double LogAspect(const Box& box) { return std::log(box.width / box.height); }
 double LogAspect(WindowShape shape) {
-  return std::log(double(shape.across - 2 * kContext) / double(shape.down - 2 * kContext));
+  return std::log(double(shape.cols - 2 * kContext) / double(shape.rows - 2 * kContext));
 }
 
 // One shape, or three where there are boxes enough and they differ.
-ClassDetector PlanClass(const Lesson& lesson, int label, bool paper) {
+ClassDetector PlanClass(const DetectionDataset& dataset, int label, bool paper) {
   std::vector<float> aspects;
   std::vector<float> sides;
-  for (const BoxedPhoto& photo : lesson.photos) {
-    for (const TrueBox& object : photo.boxes) {
+  for (const AnnotatedImage& photo : dataset.photos) {
+    for (const GroundTruthBox& object : photo.boxes) {
       if (object.label != label || !object.counts()) continue;
       aspects.push_back(static_cast<float>(LogAspect(object.box)));
       sides.push_back(static_cast<float>(std::sqrt(object.box.area())));
     }
   }
-  ClassDetector plan{.name = lesson.classes[label],
+  ClassDetector plan{.name = dataset.classes[label],
                      .sizes = {0.8 * Quantile(sides, 0.02), 1.5 * Quantile(sides, 1)}};
   const double cells = Quantile(sides, 0.05) < 25 ? 48 : 64;
   const int shapes =
@@ -49,26 +49,26 @@ ClassDetector PlanClass(const Lesson& lesson, int label, bool paper) {
 }
 
 struct Yield {
-  Harvest windows;
-  Harvest near_misses;
+  WindowSamples windows;
+  WindowSamples near_misses;
 };
 
 class Training {
  public:
-  Training(const Lesson& lesson, const DetectorOptions& options, Progress& progress)
-      : lesson_(lesson), options_(options), progress_(progress), random_(options.seed) {
+  Training(const DetectionDataset& dataset, const DetectorOptions& options, Progress& progress)
+      : dataset_(dataset), options_(options), progress_(progress), random_(options.seed) {
     detector_.channels.curvature = options.paper.has_value();
     detector_.photo_sides = {HUGE_VAL, 0};
-    detector_.recipe = options.recipe;
-    detector_.photos = std::ssize(lesson.photos);
-    for (const BoxedPhoto& photo : lesson.photos) {
+    detector_.pipeline = options.pipeline;
+    detector_.photos = std::ssize(dataset.photos);
+    for (const AnnotatedImage& photo : dataset.photos) {
       const double side = std::max(photo.shape.width, photo.shape.height);
-      detector_.photo_sides = {std::min(detector_.photo_sides.least, side),
-                               std::max(detector_.photo_sides.most, side)};
-      detector_.boxes += std::ranges::count_if(photo.boxes, &TrueBox::counts);
+      detector_.photo_sides = {std::min(detector_.photo_sides.min, side),
+                               std::max(detector_.photo_sides.max, side)};
+      detector_.boxes += std::ranges::count_if(photo.boxes, &GroundTruthBox::counts);
     }
-    for (int label = 0; label < std::ssize(lesson.classes); ++label)
-      detector_.classes.push_back(PlanClass(lesson, label, options.paper.has_value()));
+    for (int label = 0; label < std::ssize(dataset.classes); ++label)
+      detector_.classes.push_back(PlanClass(dataset, label, options.paper.has_value()));
     if (!options.paper) ChoosePalette();
     for (int label = 0; const ClassDetector& one : detector_.classes) {
       for (const Template& model : one.templates)
@@ -109,20 +109,20 @@ class Training {
     }
     trainers_.clear();
     TrainedDetector trained;
-    trained.held_out = Calibrate(lesson_, Draw(kPhotosPerPass), folds, detector_, progress_);
+    trained.held_out = Calibrate(dataset_, Draw(kPhotosPerPass), folds, detector_, progress_);
     trained.detector = std::move(detector_);
     return trained;
   }
 
  private:
   std::vector<Index> Draw(Index count) {
-    std::vector<Index> photos = random_.Sample(std::ssize(lesson_.photos), count);
+    std::vector<Index> photos = random_.Sample(std::ssize(dataset_.photos), count);
     std::ranges::sort(photos);
     return photos;
   }
 
   Photo Load(Index photo) const {
-    return lesson_.load(photo, detector_.LeastSide(lesson_.photos[photo].shape));
+    return dataset_.load(photo, detector_.MinSide(dataset_.photos[photo].shape));
   }
   void EachTrainer(const std::function<void(Index)>& work) const {
     ParallelEach(std::ssize(trainers_), work);
@@ -138,8 +138,8 @@ class Training {
     const std::vector<Index> photos = Draw(32);
     std::vector<Planes> samples(2 * photos.size());
     ParallelEach(std::ssize(photos), [&](Index i) {
-      const Photo photo = lesson_.load(photos[i], 64);
-      const std::vector<TrueBox>& boxes = lesson_.photos[photos[i]].boxes;
+      const Photo photo = dataset_.load(photos[i], 64);
+      const std::vector<GroundTruthBox>& boxes = dataset_.photos[photos[i]].boxes;
       samples[2 * i] = photo.Resize(16, 16);
       samples[2 * i + 1] = boxes.empty() ? samples[2 * i] : photo.Cut(boxes[i % boxes.size()].box, 8, 8);
     });
@@ -147,7 +147,7 @@ class Training {
   }
 
   // A box teaches the shape of its class that fits it best, and any that fit nearly as well.
-  bool Teaches(const TrueBox& object, const TemplateTrainer& trainer) const {
+  bool Teaches(const GroundTruthBox& object, const TemplateTrainer& trainer) const {
     if (object.label != trainer.label() || !object.counts()) return false;
     const auto misfit = [&](const Template& model) {
       return std::abs(LogAspect(model.shape) - LogAspect(object.box));
@@ -158,25 +158,27 @@ class Training {
   }
 
   void Start() {
-    const double most_positives = 1500 * thrift_;
-    const std::vector<Index> photos = Draw(kMostBoxedPhotos);
+    const double max_positives = 1500 * thrift_;
+    const std::vector<Index> photos = Draw(kMaxBoxedPhotos);
     std::vector<double> shares;  // Of its boxes that each template uses.
     for (const TemplateTrainer& trainer : trainers_) {
       double boxes = 0;
       for (const Index photo : photos)
-        boxes += double(std::ranges::count_if(
-            lesson_.photos[photo].boxes, [&](const TrueBox& object) { return Teaches(object, trainer); }));
-      copies_.push_back(static_cast<int>(std::clamp(most_positives / std::max(boxes, 1.0), 1.0, 4.0)));
-      shares.push_back(most_positives / std::max(boxes, 1.0));
+        boxes +=
+            double(std::ranges::count_if(dataset_.photos[photo].boxes, [&](const GroundTruthBox& object) {
+              return Teaches(object, trainer);
+            }));
+      copies_.push_back(static_cast<int>(std::clamp(max_positives / std::max(boxes, 1.0), 1.0, 4.0)));
+      shares.push_back(max_positives / std::max(boxes, 1.0));
     }
     const Index stride = CeilDiv(std::ssize(photos), kPhotosPerPass);
     Pass("Cutting examples", photos,
-         [&](Index i, const BoxedPhoto& truth, Random& random, std::span<Yield> out) {
+         [&](Index i, const AnnotatedImage& truth, Random& random, std::span<Yield> out) {
            const Photo photo = Load(photos[i]);
            const std::optional<Pyramid> pyramid =
                i % stride == 0 ? std::optional(detector_.BuildPyramid(photo)) : std::nullopt;
            for (std::size_t t = 0; t < trainers_.size(); ++t) {
-             for (const TrueBox& object : truth.boxes) {
+             for (const GroundTruthBox& object : truth.boxes) {
                if (Teaches(object, trainers_[t]) && random.Uniform() < shares[t])
                  trainers_[t].CutPositives(photo, object.box, copies_[t], random, out[t].windows);
              }
@@ -199,11 +201,11 @@ class Training {
     const std::vector<Index> photos = Draw(kPhotosPerPass);
     std::vector<double> boxes(detector_.classes.size());
     for (const Index photo : photos) {
-      for (const TrueBox& object : lesson_.photos[photo].boxes)
+      for (const GroundTruthBox& object : dataset_.photos[photo].boxes)
         boxes[std::max(object.label, 0)] += object.counts() ? 1 : 0;
     }
     Pass("Learning from mistakes", photos,
-         [&](Index i, const BoxedPhoto& truth, Random& random, std::span<Yield> out) {
+         [&](Index i, const AnnotatedImage& truth, Random& random, std::span<Yield> out) {
            const Pyramid pyramid = detector_.BuildPyramid(Load(photos[i]));
            for (std::size_t t = 0; t < trainers_.size(); ++t) {
              out[t].windows = trainers_[t].MineNegatives(pyramid, truth, photos[i],
@@ -218,7 +220,7 @@ class Training {
 
   // `work` fills a yield for each trainer. Those join the trainers a few photos at a time, to save memory.
   void Pass(const char* stage, std::span<const Index> photos,
-            const std::function<void(Index, const BoxedPhoto&, Random&, std::span<Yield>)>& work) {
+            const std::function<void(Index, const AnnotatedImage&, Random&, std::span<Yield>)>& work) {
     const std::uint64_t seed = random_.Bits();
     const Index batch = 8 * Index{ThreadCount()};
     progress_.Begin(stage, std::ssize(photos));
@@ -226,7 +228,7 @@ class Training {
       const auto yields = ParallelMap(std::min(batch, std::ssize(photos) - first), 1, [&](Index i, Index) {
         Random random(seed + first + i);
         std::vector<Yield> own(trainers_.size());
-        work(first + i, lesson_.photos[photos[first + i]], random, own);
+        work(first + i, dataset_.photos[photos[first + i]], random, own);
         progress_.Advance();
         return own;
       });
@@ -239,7 +241,7 @@ class Training {
     }
   }
 
-  const Lesson& lesson_;
+  const DetectionDataset& dataset_;
   const DetectorOptions& options_;
   Progress& progress_;
   Random random_;
@@ -251,8 +253,9 @@ class Training {
 
 }  // namespace
 
-TrainedDetector TrainDetector(const Lesson& lesson, const DetectorOptions& options, Progress& progress) {
-  return Training(lesson, options, progress).Run();
+TrainedDetector TrainDetector(const DetectionDataset& dataset, const DetectorOptions& options,
+                              Progress& progress) {
+  return Training(dataset, options, progress).Run();
 }
 
 }  // namespace fewsight

@@ -18,7 +18,7 @@ struct PaperParts {
 
 struct DetectorOptions {
   std::optional<PaperParts> paper;
-  Recipe recipe;  // With dinov2 as its one extractor, that rescores and refines the boxes.
+  FeaturePipeline pipeline;  // With dinov2 as its one extractor, that rescores and refines the boxes.
   std::uint64_t seed = 0;
 };
 
@@ -37,6 +37,7 @@ struct TrainedDetector {
 inline constexpr double kSmallestObject = 10;
 
 // At least one box must count.
-TrainedDetector TrainDetector(const Lesson& lesson, const DetectorOptions& options, Progress& progress);
+TrainedDetector TrainDetector(const DetectionDataset& dataset, const DetectorOptions& options,
+                              Progress& progress);
 
 }  // namespace fewsight

@@ -76,7 +76,7 @@ constexpr Index kPoints = std::ssize(kPaired) + std::ssize(kMiddle);
 class FaceFeatures : public Extractor {
  public:
   Index size() const override { return kPoints * std::ssize(kSigmas) * kSiftWidth; }
-  int least_side() const override { return 128; }
+  int min_side() const override { return 128; }
   bool slow() const override { return true; }
   void Prepare(Progress& /*progress*/) override { PrepareLandmarks(); }
   nlohmann::json Save(const std::string&, ModelArrays&) const override { return {{"kind", "faces"}}; }
@@ -115,7 +115,7 @@ class AlignedFaces : public Extractor {
   explicit AlignedFaces(std::unique_ptr<Extractor> network) : network_(std::move(network)) {}
 
   Index size() const override { return network_->size(); }
-  int least_side() const override { return 128; }
+  int min_side() const override { return 128; }
   bool slow() const override { return true; }
   void Prepare(Progress& progress) override {
     PrepareLandmarks();

@@ -32,14 +32,14 @@ dlib::array2d<unsigned char> ToBytes(const Image& grey, int margin) {
 }
 
 // The detector sees faces from 80 pixels of the scaled image, best first.
-std::vector<Found> Detect(const Image& image, double scale, int margin, double least_score) {
+std::vector<Found> Detect(const Image& image, double scale, int margin, double min_score) {
   const auto scaled = [&](int length) { return std::max(1, static_cast<int>(std::lround(length * scale))); };
   const auto bytes =
       ToBytes(Resample(image, {scaled(image.shape.width), scaled(image.shape.height), 1}), margin);
   static const dlib::frontal_face_detector kTrained = dlib::get_frontal_face_detector();
   thread_local dlib::frontal_face_detector detector = kTrained;  // It keeps the image's features.
   std::vector<dlib::rect_detection> detections;
-  detector(bytes, detections, least_score);
+  detector(bytes, detections, min_score);
   std::vector<Found> found;
   for (const auto& [score, view, box] : detections) {
     const Box pixels{double(box.left() - margin), double(box.top() - margin), double(box.width()),
@@ -68,10 +68,10 @@ std::vector<Box> FindFaces(const Image& image) {
   const double height = image.shape.height;
   std::vector<Box> faces;
   for (const auto& [box, score] :
-       Detect(image, std::min(1.7, 2200 / std::max(width, height)), /*margin=*/8, /*least_score=*/-0.1)) {
+       Detect(image, std::min(1.7, 2200 / std::max(width, height)), /*margin=*/8, /*min_score=*/-0.1)) {
     const double more = kHead * box.width;
     const Box head{box.x - more, box.y - 1.3 * more, box.width + 2 * more, box.height + 2 * more};
-    faces.push_back(head.Scaled(1 / width, 1 / height).Within({0, 0, 1, 1}));
+    faces.push_back(head.Scaled(1 / width, 1 / height).Intersection({0, 0, 1, 1}));
   }
   std::ranges::sort(faces, {}, &Box::x);
   return faces;
@@ -85,8 +85,8 @@ Landmarks PlaceLandmarks(const Image& grey) {
   const double side = std::min(std::sqrt(width * height), 1.3 * std::min(width, height));
   Box face{width / 2 - 0.35 * side, height / 2 - 0.31 * side, 0.7 * side, 0.7 * side};
   for (const auto& [box, score] : Detect(grey, std::min(128 / side, 256 / std::max(width, height)),
-                                         /*margin=*/16, /*least_score=*/-0.7)) {
-    if (box.Overlap(face) < 0.3) continue;
+                                         /*margin=*/16, /*min_score=*/-0.7)) {
+    if (box.IoU(face) < 0.3) continue;
     face = box;
     break;
   }

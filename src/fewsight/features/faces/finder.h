@@ -16,7 +16,7 @@ struct Point {
 using Landmarks = std::array<Point, 68>;  // In pixels, in the order of iBUG 300-W.
 
 // A picture need not be decoded larger than this on its shorter side.
-inline constexpr int kFacesLeastSide = 1200;
+inline constexpr int kFacesMinSide = 1200;
 
 // In shares of the sides, from left to right, each with some of the head around it. A face must be about 45
 // pixels wide, and a thirtieth of the picture's longer side. Safe on any thread.

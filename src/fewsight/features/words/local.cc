@@ -12,15 +12,15 @@
 namespace fewsight {
 namespace {
 
-constexpr Index kMostKeypoints = 1000;
+constexpr Index kMaxKeypoints = 1000;
 constexpr int kKeypointSide = 640;
 constexpr int kDenseSide = 256;
 constexpr int kColourSide = 32;
 
-// With its longer side at `side`, but enlarged at most `most` times.
-Image Grey(const Image& image, int side, double most) {
+// With its longer side at `side`, but enlarged at most `max_scale` times.
+Image Grey(const Image& image, int side, double max_scale) {
   const double scale =
-      std::min(most, static_cast<double>(side) / std::max(image.shape.width, image.shape.height));
+      std::min(max_scale, static_cast<double>(side) / std::max(image.shape.width, image.shape.height));
   const auto scaled = [&](int length) { return std::max(2, static_cast<int>(std::lround(length * scale))); };
   return Resample(image, {scaled(image.shape.width), scaled(image.shape.height), 1});
 }
@@ -29,7 +29,7 @@ Descriptors FindKeypoints(const Image& image) {
   const Image grey = Grey(image, kKeypointSide, 2);
   const ScaleSpace space(grey,
                          std::clamp(0.5F * float(grey.shape.width) / float(image.shape.width), 0.5F, 1.0F));
-  return DescribeKeypoints(space, space.FindBlobs(kMostKeypoints), kMostKeypoints, /*roots=*/true);
+  return DescribeKeypoints(space, space.FindBlobs(kMaxKeypoints), kMaxKeypoints, /*roots=*/true);
 }
 
 Descriptors FindRegions(const Image& image) {
@@ -44,7 +44,7 @@ Descriptors FindRegions(const Image& image) {
   // A disc answers most at a sigma of its radius over the root of 2.
   for (const cv::KeyPoint& region : regions)
     keypoints.push_back({region.pt.x, region.pt.y, std::max(1.0F, 0.35F * region.size)});
-  return DescribeKeypoints(ScaleSpace(grey, 0.5F), keypoints, 4 * kMostKeypoints, /*roots=*/false);
+  return DescribeKeypoints(ScaleSpace(grey, 0.5F), keypoints, 4 * kMaxKeypoints, /*roots=*/false);
 }
 
 Descriptors FindDense(const Image& image) { return DescribeDensely(Grey(image, kDenseSide, 4)); }
@@ -77,7 +77,7 @@ const WordKind kKeypointWords = {"keypoints",  kSiftWidth, 65'536, 10, {.weight 
 const WordKind kDenseWords = {"dense", kSiftWidth, 16384, 12, {.near_copy = 0.45F}, FindDense};
 const WordKind kColourWords = {"colours", 4, 2048, 12, {.weight = 0.4F, .near_copy = 0}, FindColours};
 const WordKind kMserWords = {"regions", kSiftWidth, 5000, 4, {}, FindRegions};
-const WordKind kPatchWords = {"patches", 384, 4096, 8, {.weight = 1, .least_noise = 0.04F, .near_copy = 0.6F},
+const WordKind kPatchWords = {"patches", 384, 4096, 8, {.weight = 1, .min_noise = 0.04F, .near_copy = 0.6F},
                               nullptr};
 
 Descriptors PoolPatches(std::span<const float> tokens) {

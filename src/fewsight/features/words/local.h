@@ -12,7 +12,7 @@ namespace fewsight {
 struct WordKind {
   std::string_view name;
   Index width = 0;                 // Of a descriptor.
-  Index most_words = 0;            // In its vocabulary,
+  Index max_words = 0;             // In its vocabulary,
   Index descriptors_per_word = 0;  // and how many of the collection's each needs.
   WordTraits traits;
   Descriptors (*find)(const Image&) = nullptr;  // Null for the tokens of a network.
@@ -31,6 +31,6 @@ Descriptors PoolPatches(std::span<const float> tokens);
 const WordKind& FindWordKind(std::string_view name);
 
 // A picture need not be decoded larger than this on its shorter side.
-inline constexpr int kWordsLeastSide = 400;
+inline constexpr int kWordsMinSide = 400;
 
 }  // namespace fewsight

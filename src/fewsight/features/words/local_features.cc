@@ -36,40 +36,40 @@ struct Reader {
   }
 };
 
-template <class Stream, class Readings>
-void Transfer(Stream& stream, Readings& readings) {
+template <class Stream, class ItemFeatures>
+void Transfer(Stream& stream, ItemFeatures& locals) {
   const auto values = [&](auto& vector) {
     stream.Size(vector);
     stream.Raw(vector.data(), vector.size() * sizeof(vector[0]));
   };
-  stream.Size(readings);
-  for (auto& reading : readings) {
-    stream.Raw(&reading.where, sizeof reading.where);
-    values(reading.row);
-    stream.Size(reading.kinds);
-    for (auto& kind : reading.kinds) {
+  stream.Size(locals);
+  for (auto& local : locals) {
+    stream.Raw(&local.where, sizeof local.where);
+    values(local.row);
+    stream.Size(local.kinds);
+    for (auto& kind : local.kinds) {
       stream.Raw(&kind.width, sizeof kind.width);
       values(kind.values);
       values(kind.spots);
     }
-    stream.Size(reading.words);
-    for (auto& words : reading.words) values(words);
+    stream.Size(local.words);
+    for (auto& words : local.words) values(words);
   }
 }
 
 }  // namespace
 
-std::string PackReadings(const std::vector<Reading>& readings) {
+std::string PackLocalFeatures(const std::vector<LocalFeatures>& locals) {
   Writer writer;
-  Transfer(writer, readings);
+  Transfer(writer, locals);
   return std::move(writer.bytes);
 }
 
-std::optional<std::vector<Reading>> UnpackReadings(std::string_view bytes) {
+std::optional<std::vector<LocalFeatures>> UnpackLocalFeatures(std::string_view bytes) {
   Reader reader{bytes};
-  std::vector<Reading> readings;
-  Transfer(reader, readings);
-  return reader.cut ? std::nullopt : std::optional(std::move(readings));
+  std::vector<LocalFeatures> locals;
+  Transfer(reader, locals);
+  return reader.cut ? std::nullopt : std::optional(std::move(locals));
 }
 
 }  // namespace fewsight

@@ -12,14 +12,15 @@
 namespace fewsight {
 
 // Of an image, a crop or a shot.
-struct Reading {
+struct LocalFeatures {
   Where where;
   std::vector<float> row;          // The recipe's.
   std::vector<Descriptors> kinds;  // Their values are dropped once they have become words.
   std::vector<std::vector<std::int32_t>> words;
 };
 
-std::string PackReadings(const std::vector<Reading>& readings);
-std::optional<std::vector<Reading>> UnpackReadings(std::string_view bytes);  // Nothing if they are cut.
+std::string PackLocalFeatures(const std::vector<LocalFeatures>& locals);
+std::optional<std::vector<LocalFeatures>> UnpackLocalFeatures(
+    std::string_view bytes);  // Nothing if they are cut.
 
 }  // namespace fewsight

@@ -30,7 +30,7 @@ Index CountMatches(MatrixView a, MatrixView b) {
 }  // namespace
 
 bool ShowOneScene(std::span<const Descriptors* const> photos) {
-  constexpr Index kLeastMatches = 16;
+  constexpr Index kMinMatches = 16;
   const Index count = std::min(kPhotos, std::ssize(photos));
   std::vector<Matrix> rows;
   for (const Descriptors* const photo : photos.first(count)) {
@@ -41,9 +41,9 @@ bool ShowOneScene(std::span<const Descriptors* const> photos) {
   const std::vector<Index> matches = ParallelMap(count * count, 1, [&](Index pair, Index) {
     return pair / count < pair % count ? CountMatches(rows[pair / count], rows[pair % count]) : 0;
   });
-  Parts parts(count);
+  DisjointSets parts(count);
   for (Index pair = 0; pair < count * count; ++pair) {
-    if (matches[pair] >= kLeastMatches) parts.Join(pair / count, pair % count);
+    if (matches[pair] >= kMinMatches) parts.Join(pair / count, pair % count);
   }
   return std::ranges::any_of(ListMembers(parts.Numbers()), [&](const std::vector<Index>& part) {
     return 3 * std::ssize(part) >= 2 * count;

@@ -22,9 +22,9 @@ void ExtremaKernel(const MatrixView* levels, Index y, Index margin, float thresh
                    std::vector<Index>& found) {
   const Index width = levels[0].cols();
   for (Index x = margin; x < width - margin; x += kLanes) {
-    const auto difference = [&](Index level, Index down, Index across) HWY_ATTR {
-      return hn::Sub(Load(&levels[level + 1](y + down, x + across)),
-                     Load(&levels[level](y + down, x + across)));
+    const auto difference = [&](Index level, Index shift_y, Index shift_x) HWY_ATTR {
+      return hn::Sub(Load(&levels[level + 1](y + shift_y, x + shift_x)),
+                     Load(&levels[level](y + shift_y, x + shift_x)));
     };
     const Floats centre = difference(1, 0, 0);
     auto alive = hn::And(hn::Gt(hn::Abs(centre), Splat(threshold)),
@@ -60,16 +60,16 @@ namespace {
 constexpr Index kSmallestSide = 16;
 constexpr Index kMargin = 4;
 constexpr Index kSparePixels = 32;  // Vectors are loaded whole, also at the end of the last level.
-constexpr float kLeastContrast = 0.02F / ScaleSpace::kSteps;
-constexpr float kMostElongated = 10;  // The ratio of the two curvatures.
+constexpr float kMinContrast = 0.02F / ScaleSpace::kSteps;
+constexpr float kMaxElongated = 10;  // The ratio of the two curvatures.
 
 float Sigma(float level) { return ScaleSpace::kFirstSigma * std::exp2(level / ScaleSpace::kSteps); }
 
 // The peak of the quadratic through an extremum, with its level's offset in `sigma`. Its strength is 0 on an
 // edge.
 Keypoint Refine(const MatrixView* levels, Index x, Index y) {
-  const auto at = [&](Index level, Index down, Index across) {
-    return levels[level + 2](y + down, x + across) - levels[level + 1](y + down, x + across);
+  const auto at = [&](Index level, Index shift_y, Index shift_x) {
+    return levels[level + 2](y + shift_y, x + shift_x) - levels[level + 1](y + shift_y, x + shift_x);
   };
   const float value = at(0, 0, 0);
   const float dx = (at(0, 0, 1) - at(0, 0, -1)) / 2;
@@ -81,13 +81,13 @@ Keypoint Refine(const MatrixView* levels, Index x, Index y) {
   const float xy = (at(0, 1, 1) - at(0, 1, -1) - at(0, -1, 1) + at(0, -1, -1)) / 4;
   const float determinant = xx * yy - xy * xy;
   if (ss == 0 ||
-      (xx + yy) * (xx + yy) * kMostElongated >= (kMostElongated + 1) * (kMostElongated + 1) * determinant)
+      (xx + yy) * (xx + yy) * kMaxElongated >= (kMaxElongated + 1) * (kMaxElongated + 1) * determinant)
     return {};
-  const float across = std::clamp((xy * dy - yy * dx) / determinant, -1.0F, 1.0F);
-  const float down = std::clamp((xy * dx - xx * dy) / determinant, -1.0F, 1.0F);
+  const float shift_x = std::clamp((xy * dy - yy * dx) / determinant, -1.0F, 1.0F);
+  const float shift_y = std::clamp((xy * dx - xx * dy) / determinant, -1.0F, 1.0F);
   const float up = std::clamp(-ds / ss, -0.5F, 0.5F);
-  return {static_cast<float>(x) + across, static_cast<float>(y) + down, up,
-          std::abs(value + (dx * across + dy * down + ds * up) / 2)};
+  return {static_cast<float>(x) + shift_x, static_cast<float>(y) + shift_y, up,
+          std::abs(value + (dx * shift_x + dy * shift_y + ds * up) / 2)};
 }
 
 }  // namespace
@@ -121,7 +121,7 @@ ScaleSpace::ScaleSpace(const Image& grey, float blur) {
   }
 }
 
-std::vector<Keypoint> ScaleSpace::FindBlobs(Index most) const {
+std::vector<Keypoint> ScaleSpace::FindBlobs(Index max_count) const {
   std::vector<Keypoint> blobs;
   std::vector<Index> columns;
   for (std::size_t first = 0; first < levels_.size(); first += kLevels) {
@@ -131,10 +131,10 @@ std::vector<Keypoint> ScaleSpace::FindBlobs(Index most) const {
     for (Index y = kMargin; y < views[0].rows() - kMargin; ++y) {
       for (int below = 0; below < kSteps; ++below) {
         columns.clear();
-        HWY_DYNAMIC_DISPATCH(ExtremaKernel)(&views[below], y, kMargin, 0.8F * kLeastContrast, columns);
+        HWY_DYNAMIC_DISPATCH(ExtremaKernel)(&views[below], y, kMargin, 0.8F * kMinContrast, columns);
         for (const Index x : columns) {
           const Keypoint peak = Refine(&views[below], x, y);
-          if (peak.strength <= kLeastContrast) continue;
+          if (peak.strength <= kMinContrast) continue;
           const float sigma = Sigma(static_cast<float>(below + 1) + peak.sigma);
           blobs.push_back({peak.x / scale, peak.y / scale, sigma / scale, peak.strength});
         }
@@ -142,7 +142,7 @@ std::vector<Keypoint> ScaleSpace::FindBlobs(Index most) const {
     }
   }
   std::ranges::stable_sort(blobs, std::greater(), &Keypoint::strength);
-  blobs.resize(std::min(most, std::ssize(blobs)));
+  blobs.resize(std::min(max_count, std::ssize(blobs)));
   return blobs;
 }
 

@@ -26,7 +26,7 @@ class ScaleSpace {
   ScaleSpace(const Image& grey, float blur);
 
   // The strongest extrema of the differences between levels that are not on an edge, strongest first.
-  std::vector<Keypoint> FindBlobs(Index most) const;
+  std::vector<Keypoint> FindBlobs(Index max_count) const;
 
   struct Level {
     Index offset = 0;  // Into pixels().

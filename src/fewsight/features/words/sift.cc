@@ -82,14 +82,13 @@ HWY_INLINE void ForEachGradient(const Frames& frames, Index lane, const Visit& v
 }
 
 // The gradient as a sum of the two nearest of the directions 0, 45, ... degrees.
-HWY_INLINE void SplitIntoBins(Floats across, Floats down, Floats* bins) {
+HWY_INLINE void SplitIntoBins(Floats dx, Floats dy, Floats* bins) {
   for (Index quarter = 0; quarter < 4; ++quarter) {
-    bins[2 * quarter] = hn::ZeroIfNegative(hn::Sub(across, hn::Abs(down)));
-    bins[2 * quarter + 1] =
-        hn::Mul(Splat(std::numbers::sqrt2_v<float>), hn::ZeroIfNegative(hn::Min(across, down)));
-    const Floats before = across;
-    across = down;
-    down = hn::Neg(before);
+    bins[2 * quarter] = hn::ZeroIfNegative(hn::Sub(dx, hn::Abs(dy)));
+    bins[2 * quarter + 1] = hn::Mul(Splat(std::numbers::sqrt2_v<float>), hn::ZeroIfNegative(hn::Min(dx, dy)));
+    const Floats before = dx;
+    dx = dy;
+    dy = hn::Neg(before);
   }
 }
 
@@ -113,13 +112,11 @@ void AnglesKernel(const Frames& frames, float* out) {
   }();
   std::fill_n(out, kAngles * kBatch, 0);
   for (Index lane = 0; lane < kBatch; lane += kLanes) {
-    ForEachGradient<kSide>(frames, lane, [&](Index row, Index column, Floats across, Floats down) HWY_ATTR {
-      const Floats floor =
-          hn::Mul(hn::Sqrt(hn::MulAdd(across, across, hn::Mul(down, down))), Splat(-kCosines[2]));
+    ForEachGradient<kSide>(frames, lane, [&](Index row, Index column, Floats dx, Floats dy) HWY_ATTR {
+      const Floats floor = hn::Mul(hn::Sqrt(hn::MulAdd(dx, dx, hn::Mul(dy, dy))), Splat(-kCosines[2]));
       for (Index a = 0; a < kAngles; ++a) {
-        const Floats along =
-            hn::MulAdd(across, Splat(kCosines[a]),
-                       hn::MulAdd(down, Splat(kCosines[(a + 3 * kAngles / 4) % kAngles]), floor));
+        const Floats along = hn::MulAdd(
+            dx, Splat(kCosines[a]), hn::MulAdd(dy, Splat(kCosines[(a + 3 * kAngles / 4) % kAngles]), floor));
         float* const sum = out + a * kBatch + lane;
         Store(hn::MulAdd(hn::Max(along, Splat(0)), Splat(kWeights[row] * kWeights[column]), Load(sum)), sum);
       }
@@ -134,9 +131,9 @@ void CellsKernel(const Frames& frames, float* out) {
   static const auto kWeights = Bell<kSide - 1>(6);
   std::fill_n(out, 36 * kBins * kBatch, 0);
   for (Index lane = 0; lane < kBatch; lane += kLanes) {
-    ForEachGradient<kSide>(frames, lane, [&](Index row, Index column, Floats across, Floats down) HWY_ATTR {
+    ForEachGradient<kSide>(frames, lane, [&](Index row, Index column, Floats dx, Floats dy) HWY_ATTR {
       Floats bins[kBins];
-      SplitIntoBins(across, down, bins);
+      SplitIntoBins(dx, dy, bins);
       const auto share = [](Index at, Index later) {
         const float beyond = (static_cast<float>(at % 3) + 0.5F) / 3;
         return kWeights[at] * (later != 0 ? beyond : 1 - beyond);
@@ -153,12 +150,12 @@ void CellsKernel(const Frames& frames, float* out) {
 }
 
 // `out` is height x kBins x width.
-void BinMapsKernel(MatrixView across, MatrixView down, float* out) {
-  const Index width = across.cols();
-  for (Index y = 0; y < across.rows(); ++y) {
+void BinMapsKernel(MatrixView dx, MatrixView dy, float* out) {
+  const Index width = dx.cols();
+  for (Index y = 0; y < dx.rows(); ++y) {
     for (Index x = 0; x < width; x += kLanes) {
       Floats bins[kBins];
-      SplitIntoBins(LoadUpTo(&across(y, x), width - x), LoadUpTo(&down(y, x), width - x), bins);
+      SplitIntoBins(LoadUpTo(&dx(y, x), width - x), LoadUpTo(&dy(y, x), width - x), bins);
       for (Index bin = 0; bin < kBins; ++bin)
         StoreUpTo(bins[bin], out + (y * kBins + bin) * width + x, width - x);
     }
@@ -203,10 +200,10 @@ Frames PlaceFrames(const ScaleSpace& space, std::span<const Turned> batch) {
   return frames;
 }
 
-std::vector<Turned> Orient(const ScaleSpace& space, std::span<const Keypoint> keypoints, Index most) {
+std::vector<Turned> Orient(const ScaleSpace& space, std::span<const Keypoint> keypoints, Index max_count) {
   constexpr float kRival = 0.8F;  // Of the highest peak.
   std::vector<Turned> turned;
-  for (Index first = 0; first < std::ssize(keypoints) && std::ssize(turned) < most; first += kBatch) {
+  for (Index first = 0; first < std::ssize(keypoints) && std::ssize(turned) < max_count; first += kBatch) {
     std::vector<Turned> batch;
     for (const Keypoint& point : keypoints.subspan(first, std::min(kBatch, std::ssize(keypoints) - first)))
       batch.push_back({point});
@@ -225,7 +222,7 @@ std::vector<Turned> Orient(const ScaleSpace& space, std::span<const Keypoint> ke
       }
     }
   }
-  turned.resize(std::min(most, std::ssize(turned)));
+  turned.resize(std::min(max_count, std::ssize(turned)));
   return turned;
 }
 
@@ -286,9 +283,9 @@ Descriptors DescribeTurned(const ScaleSpace& space, std::span<const Turned> turn
 
 }  // namespace
 
-Descriptors DescribeKeypoints(const ScaleSpace& space, std::span<const Keypoint> keypoints, Index most,
+Descriptors DescribeKeypoints(const ScaleSpace& space, std::span<const Keypoint> keypoints, Index max_count,
                               bool roots) {
-  return DescribeTurned(space, Orient(space, keypoints, most), roots);
+  return DescribeTurned(space, Orient(space, keypoints, max_count), roots);
 }
 
 Descriptors DescribeUpright(const ScaleSpace& space, std::span<const Keypoint> keypoints) {

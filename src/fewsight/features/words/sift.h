@@ -10,9 +10,9 @@ namespace fewsight {
 
 inline constexpr Index kSiftWidth = 128;
 
-// Each keypoint is turned to each of its main directions, until there are `most` descriptors. With `roots`
-// they are RootSIFT (Arandjelovic and Zisserman, 2012).
-Descriptors DescribeKeypoints(const ScaleSpace& space, std::span<const Keypoint> keypoints, Index most,
+// Each keypoint is turned to each of its main directions, until there are `max_count` descriptors. With
+// `roots` they are RootSIFT (Arandjelovic and Zisserman, 2012).
+Descriptors DescribeKeypoints(const ScaleSpace& space, std::span<const Keypoint> keypoints, Index max_count,
                               bool roots);
 
 // RootSIFT, one for each keypoint. Their places are known, so they are read with half the blur.

@@ -9,19 +9,19 @@ namespace {
 
 class WordHistograms : public Extractor {
  public:
-  explicit WordHistograms(Lexicon lexicon) : lexicon_(std::move(lexicon)) {
-    for (const auto& [kind, tree] : lexicon_) {
+  explicit WordHistograms(Vocabularies vocabularies) : vocabularies_(std::move(vocabularies)) {
+    for (const auto& [kind, tree] : vocabularies_) {
       if (kind->find == nullptr) throw InputError("its words need a network");
       size_ += tree->words();
     }
   }
 
   Index size() const override { return size_; }
-  int least_side() const override { return kWordsLeastSide; }
+  int min_side() const override { return kWordsMinSide; }
 
   void Describe(const Image& image, std::span<float> out) const override {
     std::ranges::fill(out, 0);
-    for (const auto& [kind, tree] : lexicon_) {
+    for (const auto& [kind, tree] : vocabularies_) {
       const Descriptors found = kind->find(image);
       const std::span counts = out.first(tree->words());
       for (Index i = 0; i < found.size(); ++i)
@@ -33,19 +33,20 @@ class WordHistograms : public Extractor {
   }
 
   nlohmann::json Save(const std::string& prefix, ModelArrays& arrays) const override {
-    return {{"kind", "words"}, {"words", SaveLexicon(lexicon_, prefix, arrays)}};
+    return {{"kind", "words"}, {"words", SaveVocabularies(vocabularies_, prefix, arrays)}};
   }
 
  private:
-  Lexicon lexicon_;
+  Vocabularies vocabularies_;
   Index size_ = 0;
 };
 
 }  // namespace
 
-nlohmann::json SaveLexicon(const Lexicon& lexicon, const std::string& prefix, ModelArrays& arrays) {
+nlohmann::json SaveVocabularies(const Vocabularies& vocabularies, const std::string& prefix,
+                                ModelArrays& arrays) {
   nlohmann::json kinds = nlohmann::json::array();
-  for (const auto& [kind, tree] : lexicon) {
+  for (const auto& [kind, tree] : vocabularies) {
     kinds.push_back(kind->name);
     const std::string name = prefix + std::string(kind->name);
     Matrix centres = Matrix::Uninitialised(tree->centres().rows(), kind->width);
@@ -56,8 +57,9 @@ nlohmann::json SaveLexicon(const Lexicon& lexicon, const std::string& prefix, Mo
   return kinds;
 }
 
-Lexicon LoadLexicon(const nlohmann::json& saved, const std::string& prefix, const ModelArrays& arrays) {
-  Lexicon lexicon;
+Vocabularies LoadVocabularies(const nlohmann::json& saved, const std::string& prefix,
+                              const ModelArrays& arrays) {
+  Vocabularies vocabularies;
   for (const std::string name : saved) {
     const WordKind& kind = FindWordKind(name);
     const Matrix& wide = arrays.Get(prefix + name + ".centres", ModelArrays::kAny, kind.width);
@@ -65,13 +67,13 @@ Lexicon LoadLexicon(const nlohmann::json& saved, const std::string& prefix, cons
     ForEachRow(wide, [&](Index i) { RoundToBytes(wide.row(i), centres.row(i)); });
     std::vector<int> children =
         arrays.GetWhole(prefix + name + ".children", wide.rows(), KMeansTree::kBranches + 1);
-    lexicon.push_back({&kind, std::make_shared<KMeansTree>(std::move(centres), std::move(children))});
+    vocabularies.push_back({&kind, std::make_shared<KMeansTree>(std::move(centres), std::move(children))});
   }
-  return lexicon;
+  return vocabularies;
 }
 
-std::unique_ptr<Extractor> MakeWordHistograms(Lexicon lexicon) {
-  return std::make_unique<WordHistograms>(std::move(lexicon));
+std::unique_ptr<Extractor> MakeWordHistograms(Vocabularies vocabularies) {
+  return std::make_unique<WordHistograms>(std::move(vocabularies));
 }
 
 }  // namespace fewsight

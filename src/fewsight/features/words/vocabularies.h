@@ -18,13 +18,15 @@ struct Vocabulary {
   std::shared_ptr<const KMeansTree> tree;
 };
 
-using Lexicon = std::vector<Vocabulary>;
+using Vocabularies = std::vector<Vocabulary>;
 
-nlohmann::json SaveLexicon(const Lexicon& lexicon, const std::string& prefix, ModelArrays& arrays);
-Lexicon LoadLexicon(const nlohmann::json& saved, const std::string& prefix, const ModelArrays& arrays);
+nlohmann::json SaveVocabularies(const Vocabularies& vocabularies, const std::string& prefix,
+                                ModelArrays& arrays);
+Vocabularies LoadVocabularies(const nlohmann::json& saved, const std::string& prefix,
+                              const ModelArrays& arrays);
 
 // Words as a dense row, for the jobs other than topics: for each kind, the roots of the counts at length
 // `weight`.
-std::unique_ptr<Extractor> MakeWordHistograms(Lexicon lexicon);
+std::unique_ptr<Extractor> MakeWordHistograms(Vocabularies vocabularies);
 
 }  // namespace fewsight

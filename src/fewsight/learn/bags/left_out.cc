@@ -21,7 +21,7 @@ SparseMatrix FindCopies(MatrixView whitened, const Bags& bags, Random& random, P
   NormaliseRows(sketch);
   const Cells cells = SplitIntoCells(sketch, random);
   const Neighbours near =
-      NeighboursInCells(Gather(sketch, cells.order), cells.starts, kMostNeighbours, progress);
+      NeighboursInCells(Gather(sketch, cells.order), cells.starts, kMaxNeighbours, progress);
   std::vector<const Bag*> bag_of(whitened.rows());
   for (const Bag& bag : bags.bags) {
     for (const Index row : bag.rows) bag_of[row] = &bag;
@@ -39,15 +39,15 @@ SparseMatrix FindCopies(MatrixView whitened, const Bags& bags, Random& random, P
   return FromEntries(whitened.rows(), whitened.rows(), entries);
 }
 
-// What takes the place of the first `most` whitened rows B of a block once all of it is left out: (I - B
+// What takes the place of the first `max_count` whitened rows B of a block once all of it is left out: (I - B
 // B')^-1 B, which is B (I - B'B)^-1. The smaller side is solved.
-Matrix Freed(MatrixView block, Index most) {
+Matrix Freed(MatrixView block, Index max_count) {
   const bool by_rows = block.rows() <= block.cols();
   Matrix rest = by_rows ? RowProducts(block, block) : CrossProduct(block, block);
   Scale(rest, -1);
   const Matrix root = WhiteningFactor(rest, 1 + 1e-3);
-  return by_rows ? Product(RowProducts(root.Rows(0, most), root), block)
-                 : RowProducts(Product(block.Rows(0, most), root), root);
+  return by_rows ? Product(RowProducts(root.Rows(0, max_count), root), block)
+                 : RowProducts(Product(block.Rows(0, max_count), root), root);
 }
 
 }  // namespace
@@ -118,13 +118,13 @@ Matrix LeftOutRidge::Scores(std::span<const Index> rows) const {
   return scores;
 }
 
-Matrix LeftOutRidge::ScoresOfStrangers(std::span<const Index> rows, Index most) const {
+Matrix LeftOutRidge::ScoresOfStrangers(std::span<const Index> rows, Index max_count) const {
   const Matrix block = Gather(whitened_, rows);
-  most = std::min(most, block.rows());
-  const Matrix freed = Freed(block, most);
+  max_count = std::min(max_count, block.rows());
+  const Matrix freed = Freed(block, max_count);
   Matrix scores = RowProducts(freed, sums_);
   const Matrix echoes = RowProducts(freed, block);
-  for (Index i = 0; i < most; ++i) {
+  for (Index i = 0; i < max_count; ++i) {
     for (Index j = 0; j < block.rows(); ++j) targets_.AddRowTo(rows[j], -echoes(i, j), scores.row(i));
   }
   return scores;

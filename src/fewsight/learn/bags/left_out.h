@@ -24,7 +24,7 @@ class LeftOutRidge {
   Matrix Scores(std::span<const Index> rows) const;
 
   // The scores of some of `rows` if none of them had been learnt from, as those of a stranger are.
-  Matrix ScoresOfStrangers(std::span<const Index> rows, Index most) const;
+  Matrix ScoresOfStrangers(std::span<const Index> rows, Index max_count) const;
 
   std::vector<float> Sizes() const;  // For each tag, the length of its scores over all rows.
   Matrix Weights() const;            // tags x the points' columns.

@@ -11,8 +11,8 @@
 namespace fewsight {
 namespace {
 
-constexpr int kMostSteps = 120;
-constexpr double kMostCitationWork = 3e11;  // They compare all pairs of rows, in all dimensions.
+constexpr int kMaxSteps = 120;
+constexpr double kMaxCitationWork = 3e11;  // They compare all pairs of rows, in all dimensions.
 
 // W with W W' = (X'X)^-1. With about as many columns as rows, every assignment would be equally good, so then
 // the ridge is more than rounding needs.
@@ -78,7 +78,7 @@ std::vector<int> Alternate(MatrixView points, const Bags& bags, std::vector<doub
   Matrix centres = Product(Averaging(candidates, bags.tag_count, points.rows()), points);
   std::vector<int> labels(points.rows(), kNoTag);
   progress.Begin("Assigning tags", 0);
-  for (std::vector<int> before; std::ssize(objective) < kMostSteps && labels != before; progress.Advance()) {
+  for (std::vector<int> before; std::ssize(objective) < kMaxSteps && labels != before; progress.Advance()) {
     before = labels;
     const std::vector<double> costs = ParallelMap(std::ssize(bags.bags), 64, [&](Index begin, Index end) {
       double sum = 0;
@@ -166,7 +166,7 @@ Tagged FitMimlca(MatrixView features, const Bags& bags, const MimlcaOptions& opt
       LearnMetric(std::move(map), features, tagged.answers.classes, bags.tag_count, options, progress);
   model.exclusive = bags.exclusive;
   if (!bags.exclusive &&
-      std::pow(rows.size(), 2) * static_cast<double>(model.metric.rows()) <= kMostCitationWork)
+      std::pow(rows.size(), 2) * static_cast<double>(model.metric.rows()) <= kMaxCitationWork)
     model.citations = LearnCitations(model.Transform(features, progress), bags, progress);
   ParallelFor(std::ssize(rows), 256, [&](Index begin, Index end) {
     const Matrix probabilities =

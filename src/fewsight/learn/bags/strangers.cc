@@ -104,10 +104,10 @@ std::vector<std::vector<Index>> FindRecurringStrangers(const LeftOutRidge& ridge
     const std::vector<Index> pair = {random.Below(points.rows()), random.Below(points.rows())};
     size = pair[0] == pair[1] ? 0 : std::abs(Dot(points.row(pair[0]), points.row(pair[1])));
   }
-  const float least = std::clamp(kDeviations * 1.4826F * Median(chance), 0.2F, 0.4F);
+  const float min_cosine = std::clamp(kDeviations * 1.4826F * Median(chance), 0.2F, 0.4F);
   std::vector<SparseEntry> links;
   for (std::int32_t i = 0; i < points.rows(); ++i) {
-    for (Index k = 0; k < near.index.cols() && near.cosine(i, k) > least; ++k)
+    for (Index k = 0; k < near.index.cols() && near.cosine(i, k) > min_cosine; ++k)
       links.insert(links.end(),
                    {{i, near.index(i, k), near.cosine(i, k)}, {near.index(i, k), i, near.cosine(i, k)}});
   }

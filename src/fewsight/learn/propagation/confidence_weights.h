@@ -6,7 +6,7 @@
 namespace fewsight {
 
 // clang-format off
-inline constexpr float kConfidenceWeights[kEvidenceCount][kClueCount] = {
+inline constexpr float kConfidenceWeights[kConfidenceFeatures][kDifficultyFeatures] = {
     { 3.08F,  0.08F,  0.48F, -0.18F, -0.10F, -0.19F},
     {-1.09F,  0.06F,  0.33F, -0.17F, -0.00F, -0.13F},
     { 0.42F,  0.11F,  0.33F,  0.19F, -0.32F, -0.00F},

@@ -40,26 +40,26 @@ std::vector<Test> RunFold(const Pool& trial, MatrixView smoothed, const Examples
     side.Add(examples.rows[i], examples.classes[i]);
   }
   if (hidden.rows.empty()) return {};
-  Opinions opinions = AskKernels(trial.points, smoothed, shown);
+  EnsembleScores ensemble = ScoreByKernels(trial.points, smoothed, shown);
   Progress unseen;
-  AskGraphAndBlobs(trial.points, trial.graph, shown, opinions, unseen);
+  ScoreByGraphAndGaussians(trial.points, trial.graph, shown, ensemble, unseen);
   std::vector<Test> tests;
   for (Index i = 0; i < hidden.size(); ++i) {
-    Test& test = tests.emplace_back(Matrix(kOpinionCount, shown.class_count), hidden.classes[i]);
-    for (int o = 0; o < kOpinionCount; ++o)
-      std::ranges::copy(opinions.scores[o].row(hidden.rows[i]), test.scores.row(o).begin());
+    Test& test = tests.emplace_back(Matrix(kEnsembleSize, shown.class_count), hidden.classes[i]);
+    for (int o = 0; o < kEnsembleSize; ++o)
+      std::ranges::copy(ensemble.scores[o].row(hidden.rows[i]), test.scores.row(o).begin());
   }
   return tests;
 }
 
 // Each opinion alone: how much of its vote went to the truth, in units of the noise in such a sum.
 Matrix Merits(std::span<const Test> tests) {
-  Matrix merits(1, kOpinionCount);
+  Matrix merits(1, kEnsembleSize);
   for (const Test& test : tests) {
     Matrix votes = test.scores;
     NormaliseRows(votes);
     Softmax(votes, 4);
-    for (int o = 0; o < kOpinionCount; ++o)
+    for (int o = 0; o < kEnsembleSize; ++o)
       merits(0, o) += votes(o, test.truth) / std::sqrt(static_cast<float>(tests.size()));
   }
   return merits;
@@ -67,10 +67,10 @@ Matrix Merits(std::span<const Test> tests) {
 
 // Stacking: raises the expected number of right answers of the weighted sum, less a charge for leaving the
 // prior.
-Matrix StackOpinions(std::span<const Test> tests, const Matrix& log_prior) {
+Matrix StackScores(std::span<const Test> tests, const Matrix& log_prior) {
   constexpr float kSharpness = 9;
   const float charge = 2 + static_cast<float>(tests.size()) / 100;
-  Matrix shift(1, kOpinionCount);
+  Matrix shift(1, kEnsembleSize);
   for (int step = 0;; ++step) {
     Matrix weights = log_prior;
     AddScaled(weights, 1, shift);
@@ -79,10 +79,10 @@ Matrix StackOpinions(std::span<const Test> tests, const Matrix& log_prior) {
     Scale(shift, 0.8F);
     for (const Test& test : tests) {
       Matrix odds(1, test.scores.cols());
-      for (int o = 0; o < kOpinionCount; ++o) Axpy(weights(0, o), test.scores.row(o), odds.row(0));
+      for (int o = 0; o < kEnsembleSize; ++o) Axpy(weights(0, o), test.scores.row(o), odds.row(0));
       Softmax(odds, kSharpness);
       const float rate = 0.2F * kSharpness * odds(0, test.truth) / charge;
-      for (int o = 0; o < kOpinionCount; ++o)
+      for (int o = 0; o < kEnsembleSize; ++o)
         shift(0, o) += rate * (test.scores(o, test.truth) - Dot(odds.row(0), test.scores.row(o)));
     }
   }
@@ -90,7 +90,7 @@ Matrix StackOpinions(std::span<const Test> tests, const Matrix& log_prior) {
 
 }  // namespace
 
-Trust CrossValidate(const Pool& pool, const Examples& examples, Progress& progress) {
+EnsembleWeights CrossValidate(const Pool& pool, const Examples& examples, Progress& progress) {
   std::vector<Test> tests;
   if (examples.size() > examples.class_count) {
     const Examples some = ChooseLabels(examples, pool.seed);
@@ -112,15 +112,15 @@ Trust CrossValidate(const Pool& pool, const Examples& examples, Progress& progre
       0.6F * std::log2(static_cast<float>(examples.size()) / static_cast<float>(examples.class_count) / 4);
   log_prior(0, kKernel) += plenty;
   log_prior(0, kSmoothedKernel) += plenty;
-  log_prior(0, kBlobs) -= 1;
-  log_prior(0, kSmoothedBlobs) -= 1.3F;
-  const Matrix weights = StackOpinions(tests, log_prior);
+  log_prior(0, kGaussians) -= 1;
+  log_prior(0, kSmoothedGaussians) -= 1.3F;
+  const Matrix weights = StackScores(tests, log_prior);
 
-  Trust trust;
-  std::ranges::copy(weights.values(), trust.weights.begin());
+  EnsembleWeights mix;
+  std::ranges::copy(weights.values(), mix.weights.begin());
   for (const Test& test : tests)
-    trust.held_out.Add(FindTopTwo(Product(weights, test.scores).row(0)).best == test.truth);
-  return trust;
+    mix.held_out.Add(FindTopTwo(Product(weights, test.scores).row(0)).best == test.truth);
+  return mix;
 }
 
 }  // namespace fewsight

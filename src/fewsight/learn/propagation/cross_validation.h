@@ -9,13 +9,13 @@
 
 namespace fewsight {
 
-struct Trust {
-  std::array<float, kOpinionCount> weights{};  // They sum to 1.
+struct EnsembleWeights {
+  std::array<float, kEnsembleSize> weights{};  // They sum to 1.
   Tally held_out;                              // Of the weighted sum, on labels that it did not see.
 };
 
 // Hides a quarter of the labels at a time, on a sample of the pool, and weighs the opinions by how well they
 // give them back. The fewer the labels, the nearer the weights stay to equal. `examples` are nodes.
-Trust CrossValidate(const Pool& pool, const Examples& examples, Progress& progress);
+EnsembleWeights CrossValidate(const Pool& pool, const Examples& examples, Progress& progress);
 
 }  // namespace fewsight

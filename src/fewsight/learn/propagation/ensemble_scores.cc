@@ -61,11 +61,11 @@ Matrix Probabilities(Matrix log_likelihoods) {
 KernelRidge FitToLabels(MatrixView points, const Examples& examples) {
   constexpr float kSharpness = 1.3F;
   constexpr float kRidge = 0.05F;
-  constexpr Index kMostCentres = 1024;
+  constexpr Index kMaxCentres = 1024;
   const Matrix labelled = Gather(points, examples.rows);
   Matrix centres = Gather(
       labelled,
-      Random(0).Sample(labelled.rows(), std::max<Index>(kMostCentres, 2 * Index{examples.class_count})));
+      Random(0).Sample(labelled.rows(), std::max<Index>(kMaxCentres, 2 * Index{examples.class_count})));
   Matrix targets = OneHot(examples.classes, examples.class_count);
   CentreRows(targets);
   return FitKernelRidge(labelled, targets, std::move(centres), kSharpness, kRidge).model;
@@ -126,19 +126,19 @@ Matrix SmoothPoints(MatrixView points, const Graph& graph) {
   return smoothed;
 }
 
-Opinions AskKernels(MatrixView points, MatrixView smoothed, const Examples& examples) {
+EnsembleScores ScoreByKernels(MatrixView points, MatrixView smoothed, const Examples& examples) {
   const KernelRidge on_smoothed = FitToLabels(smoothed, examples);
-  Opinions opinions{.nearest_label = AssignToNearest(smoothed, on_smoothed.centres).cosine};
-  opinions.scores[kSmoothedKernel] = WeightedVotes(on_smoothed.Predict(smoothed));
-  opinions.scores[kKernel] = WeightedVotes(FitToLabels(points, examples).Predict(points));
-  return opinions;
+  EnsembleScores ensemble{.nearest_label = AssignToNearest(smoothed, on_smoothed.centres).cosine};
+  ensemble.scores[kSmoothedKernel] = WeightedVotes(on_smoothed.Predict(smoothed));
+  ensemble.scores[kKernel] = WeightedVotes(FitToLabels(points, examples).Predict(points));
+  return ensemble;
 }
 
-void AskGraphAndBlobs(MatrixView points, const Graph& graph, const Examples& examples, Opinions& opinions,
-                      Progress& progress) {
-  auto& scores = opinions.scores;
+void ScoreByGraphAndGaussians(MatrixView points, const Graph& graph, const Examples& examples,
+                              EnsembleScores& ensemble, Progress& progress) {
+  auto& scores = ensemble.scores;
   // The kernels count for more as labels grow. They also decide for islands that hold no label.
-  const float trust = std::clamp(
+  const float mix = std::clamp(
       std::log2(static_cast<float>(examples.size()) / static_cast<float>(examples.class_count)) / 2, 0.1F,
       2.0F);
   const Matrix kernels = Sum(0.5F, scores[kKernel], 0.5F, scores[kSmoothedKernel]);
@@ -147,25 +147,25 @@ void AskGraphAndBlobs(MatrixView points, const Graph& graph, const Examples& exa
     progress.Advance();
     return Regrow(graph, examples, Sum(1, votes, weight, hint), progress);
   };
-  const Regions first = regrow(SpreadLabels(graph, examples, progress), trust * 0.4F);
+  const Regions first = regrow(SpreadLabels(graph, examples, progress), mix * 0.4F);
   progress.Advance();
-  scores[kEvenRegions] = regrow(first.even, trust * 0.4F).even;
-  scores[kFreeRegions] = regrow(first.free, trust).free;
+  scores[kEvenRegions] = regrow(first.even, mix * 0.4F).even;
+  scores[kFreeRegions] = regrow(first.free, mix).free;
 
-  constexpr int kBlobRounds = 4;
+  constexpr int kGaussianRounds = 4;
   constexpr float kAnchor = 6;  // Keeps the blobs from drifting away from the regions, in nats.
-  const Matrix so_far = Sum(1 / (2 + trust), Sum(1, scores[kEvenRegions], 1, scores[kFreeRegions]),
-                            trust / (2 + trust), kernels);
+  const Matrix so_far =
+      Sum(1 / (2 + mix), Sum(1, scores[kEvenRegions], 1, scores[kFreeRegions]), mix / (2 + mix), kernels);
   const Matrix scatter = CrossProduct(points, points);
   Matrix membership = OneHot(BestColumns(so_far), examples.class_count);
   Matrix likelihoods;
-  for (int round = 0; round < kBlobRounds; ++round) {
-    likelihoods = BlobLogLikelihoods(points, scatter, std::move(membership), examples);
+  for (int round = 0; round < kGaussianRounds; ++round) {
+    likelihoods = GaussianLogLikelihoods(points, scatter, std::move(membership), examples);
     membership = Probabilities(Sum(1, likelihoods, kAnchor, so_far));
   }
   progress.Advance();
-  scores[kBlobs] = WeightedVotes(Probabilities(std::move(likelihoods)));
-  scores[kSmoothedBlobs] = WeightedVotes(graph.Smooth(membership));
+  scores[kGaussians] = WeightedVotes(Probabilities(std::move(likelihoods)));
+  scores[kSmoothedGaussians] = WeightedVotes(graph.Smooth(membership));
 }
 
 }  // namespace fewsight

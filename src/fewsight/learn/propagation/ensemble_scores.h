@@ -8,18 +8,18 @@
 
 namespace fewsight {
 
-enum Opinion {
-  kEvenRegions,     // Regions grown on the graph from the labels, leaning to equal sizes.
-  kFreeRegions,     // The same without that lean.
-  kBlobs,           // Gaussian classes, fitted to those regions.
-  kSmoothedBlobs,   // Blobs and regions together, smoothed over the graph.
-  kKernel,          // Kernel ridge regression on the labels alone.
-  kSmoothedKernel,  // The same on points that were smoothed over the graph.
-  kOpinionCount,
+enum EnsembleMember {
+  kEvenRegions,        // Regions grown on the graph from the labels, leaning to equal sizes.
+  kFreeRegions,        // The same without that lean.
+  kGaussians,          // Gaussian classes, fitted to those regions.
+  kSmoothedGaussians,  // Blobs and regions together, smoothed over the graph.
+  kKernel,             // Kernel ridge regression on the labels alone.
+  kSmoothedKernel,     // The same on points that were smoothed over the graph.
+  kEnsembleSize,
 };
 
-struct Opinions {
-  std::array<Matrix, kOpinionCount> scores;  // nodes x classes. Rows are centred, and about 1 long.
+struct EnsembleScores {
+  std::array<Matrix, kEnsembleSize> scores;  // nodes x classes. Rows are centred, and about 1 long.
   std::vector<float> nearest_label;          // For each node, the cosine to the most similar labelled one.
 };
 
@@ -27,10 +27,10 @@ Matrix SmoothPoints(MatrixView points, const Graph& graph);
 
 // In two steps, so that the large smoothed points can be dropped between them. `examples` are nodes, with at
 // least one in every class.
-Opinions AskKernels(MatrixView points, MatrixView smoothed, const Examples& examples);
-void AskGraphAndBlobs(MatrixView points, const Graph& graph, const Examples& examples, Opinions& opinions,
-                      Progress& progress);
+EnsembleScores ScoreByKernels(MatrixView points, MatrixView smoothed, const Examples& examples);
+void ScoreByGraphAndGaussians(MatrixView points, const Graph& graph, const Examples& examples,
+                              EnsembleScores& ensemble, Progress& progress);
 
-inline constexpr Index kOpinionSteps = 5;  // By which AskGraphAndBlobs advances its progress.
+inline constexpr Index kEnsembleSteps = 5;  // By which ScoreByGraphAndGaussians advances its progress.
 
 }  // namespace fewsight

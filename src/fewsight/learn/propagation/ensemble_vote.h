@@ -9,35 +9,35 @@
 namespace fewsight {
 
 // What speaks for one node's answer.
-enum Evidence {
+enum ConfidenceFeature {
   kMargin,  // Over the second best class, in the weighted sum of the opinions.
   kRootMargin,
   kKernelMargin,  // Of one opinion, for the answer and against its own best other class.
-  kBlobMargin,
+  kGaussianMargin,
   kRegionMargin,
   kNearestLabel,
   kAlways,  // 1.
-  kEvidenceCount,
+  kConfidenceFeatures,
 };
 
 // What says how hard the whole collection is. Each is about 0 for a typical one, and bounded.
-enum Clue {
+enum DifficultyFeature {
   kConstant,
   kLabelsPerClass,
   kClassCount,
   kCut,           // How much of the graph lies on the borders between classes.
   kDisagreement,  // Between the kernel and the answers.
   kHeldOutErrors,
-  kClueCount,
+  kDifficultyFeatures,
 };
 
-struct Verdicts {
+struct EnsembleVote {
   std::vector<int> answers;
-  Matrix evidence;  // nodes x kEvidenceCount.
-  std::array<float, kClueCount> clues{};
+  Matrix evidence;  // nodes x kConfidenceFeatures.
+  std::array<float, kDifficultyFeatures> difficulty{};
 };
 
 // `examples` are nodes.
-Verdicts ReachVerdicts(const Pool& pool, const Examples& examples, Progress& progress);
+EnsembleVote VoteOnClasses(const Pool& pool, const Examples& examples, Progress& progress);
 
 }  // namespace fewsight

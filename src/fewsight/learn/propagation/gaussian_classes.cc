@@ -10,8 +10,8 @@
 
 namespace fewsight {
 
-Matrix BlobLogLikelihoods(MatrixView points, MatrixView scatter, Matrix membership,
-                          const Examples& examples) {
+Matrix GaussianLogLikelihoods(MatrixView points, MatrixView scatter, Matrix membership,
+                              const Examples& examples) {
   constexpr double kShrinkage = 0.4;    // Towards a sphere, in mean variances.
   constexpr float kLabelsForHalf = 13;  // With this many, a class's labels have half the say in its mean.
   const Index classes = membership.cols();

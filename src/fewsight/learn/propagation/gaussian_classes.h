@@ -10,6 +10,7 @@ namespace fewsight {
 // For each point and class, the log-likelihood less that of the point's best class. `membership` is points x
 // classes, and `scatter` is points' points. A point's own pull on its class's mean is taken out, or every
 // guess in a small class would confirm itself.
-Matrix BlobLogLikelihoods(MatrixView points, MatrixView scatter, Matrix membership, const Examples& examples);
+Matrix GaussianLogLikelihoods(MatrixView points, MatrixView scatter, Matrix membership,
+                              const Examples& examples);
 
 }  // namespace fewsight

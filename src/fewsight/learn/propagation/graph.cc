@@ -100,17 +100,17 @@ Matrix Graph::Potential(Matrix source, float leak, float tolerance, const Progre
 
 Matrix Graph::Smooth(MatrixView values) const {
   constexpr int kSteps = 4;
-  constexpr float kKept = 0.2F;       // Of a node's own value, at each step.
-  constexpr Index kMostColumns = 64;  // At once, which bounds the memory for the steps.
+  constexpr float kKept = 0.2F;      // Of a node's own value, at each step.
+  constexpr Index kMaxColumns = 64;  // At once, which bounds the memory for the steps.
   const Index n = values.rows();
-  const Index most = std::min(kMostColumns, RoundUp(values.cols(), kPanelWidth));
+  const Index max_cols = std::min(kMaxColumns, RoundUp(values.cols(), kPanelWidth));
   Matrix out = Matrix::Uninitialised(n, values.cols());
   // Steps go back and forth between two matrices with rows of whole cache lines. `out` is one of them if it
   // can be.
-  Matrix spare = Matrix::Uninitialised(n, most);
-  Matrix padded = Matrix::Uninitialised(values.cols() % most == 0 ? 0 : n, most);
-  for (Index col = 0; col < values.cols(); col += most) {
-    const Index width = std::min(most, values.cols() - col);
+  Matrix spare = Matrix::Uninitialised(n, max_cols);
+  Matrix padded = Matrix::Uninitialised(values.cols() % max_cols == 0 ? 0 : n, max_cols);
+  for (Index col = 0; col < values.cols(); col += max_cols) {
+    const Index width = std::min(max_cols, values.cols() - col);
     MutableView now = padded.empty() ? out.Cols(col, col + width) : padded.view();
     MutableView next = spare;
     const auto own = [&](Index i) { return values.row(i).subspan(col, width); };

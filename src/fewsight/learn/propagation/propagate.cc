@@ -11,13 +11,13 @@ namespace fewsight {
 namespace {
 
 // The log-odds of doing better than chance are linear in the evidence, with slopes that the clues set.
-std::vector<float> Confidences(const Verdicts& verdicts, int classes) {
-  std::array<float, kEvidenceCount> slopes{};
-  for (int e = 0; e < kEvidenceCount; ++e) slopes[e] = Dot(kConfidenceWeights[e], verdicts.clues);
+std::vector<float> Confidences(const EnsembleVote& vote, int classes) {
+  std::array<float, kConfidenceFeatures> slopes{};
+  for (int e = 0; e < kConfidenceFeatures; ++e) slopes[e] = Dot(kConfidenceWeights[e], vote.difficulty);
   const float chance = 1 / static_cast<float>(classes);
-  std::vector<float> confidence(verdicts.answers.size());
-  ForEachRow(verdicts.evidence, [&](Index i) {
-    confidence[i] = std::lerp(chance, 1.0F, Logistic{.slope = 1}(Dot(slopes, verdicts.evidence.row(i))));
+  std::vector<float> confidence(vote.answers.size());
+  ForEachRow(vote.evidence, [&](Index i) {
+    confidence[i] = std::lerp(chance, 1.0F, Logistic{.slope = 1}(Dot(slopes, vote.evidence.row(i))));
   });
   return confidence;
 }
@@ -31,11 +31,11 @@ Propagation Propagate(const Pool& pool, const Examples& examples, Progress& prog
   RequireMemory(4 * kScoreMatrices * static_cast<double>(pool.size()) * examples.class_count,
                 fmt::format("Spreading {} classes over {} items", examples.class_count, pool.size()));
   const Examples nodes = pool.ToNodes(examples);
-  Verdicts verdicts = ReachVerdicts(pool, nodes, progress);
-  std::vector<float> confidence = Confidences(verdicts, examples.class_count);
-  std::vector<int>& classes = verdicts.answers;
+  EnsembleVote vote = VoteOnClasses(pool, nodes, progress);
+  std::vector<float> confidence = Confidences(vote, examples.class_count);
+  std::vector<int>& classes = vote.answers;
   std::vector<float> novelty(pool.size());
-  for (Index i = 0; i < pool.size(); ++i) novelty[i] = 1 - verdicts.evidence(i, kNearestLabel);
+  for (Index i = 0; i < pool.size(); ++i) novelty[i] = 1 - vote.evidence(i, kNearestLabel);
 
   // Copies of an example share its class; if copies have different labels, the others are in doubt.
   std::vector<bool> labelled(pool.size());

@@ -7,14 +7,14 @@ namespace {
 
 constexpr Index kSample = 2000;
 constexpr Index kVoters = 3;
-constexpr Index kMostExamples = 400;
+constexpr Index kMaxExamples = 400;
 
 // At most an equal share for each class.
 Examples Thin(const Examples& examples) {
   std::vector<Index> taken(examples.class_count);
   Examples few{.class_count = examples.class_count};
   for (const Index i : Random(0).Sample(examples.size(), examples.size())) {
-    if (taken[examples.classes[i]]++ <= kMostExamples / examples.class_count)
+    if (taken[examples.classes[i]]++ <= kMaxExamples / examples.class_count)
       few.Add(examples.rows[i], examples.classes[i]);
   }
   return few;
@@ -40,10 +40,10 @@ void Arrange(MatrixView points, std::span<Index> nodes, std::span<const float> b
   for (const Index node : nodes) along.emplace_back(sign * Dot(points.row(node), direction), node);
   std::ranges::sort(along);
   std::ranges::transform(along, nodes.begin(), &std::pair<float, Index>::second);
-  const Index least = 1 + std::ssize(nodes) / 10;
+  const Index min_count = 1 + std::ssize(nodes) / 10;
   const Index cut = std::clamp(
       std::ranges::lower_bound(along, std::pair(sign * Dot(mean, direction), Index{0})) - along.begin(),
-      least, std::ssize(nodes) - least);
+      min_count, std::ssize(nodes) - min_count);
   Arrange(points, nodes.first(cut), before);
   Arrange(points, nodes.subspan(cut), points.row(nodes[cut - 1]));
 }
@@ -91,7 +91,7 @@ Propagation QuickLearner::Learn(const Examples& examples) const {
   return all;
 }
 
-std::vector<Index> OrderByLikeness(const Pool& pool) {
+std::vector<Index> OrderBySimilarity(const Pool& pool) {
   std::vector<Index> nodes = CountUpTo(pool.size());
   Arrange(pool.points, nodes, pool.points.row(0));
   std::vector<Index> place(pool.size());

@@ -19,6 +19,6 @@ class QuickLearner {
 };
 
 // The pool's rows, so that those side by side are alike.
-std::vector<Index> OrderByLikeness(const Pool& pool);
+std::vector<Index> OrderBySimilarity(const Pool& pool);
 
 }  // namespace fewsight

@@ -14,7 +14,7 @@ namespace {
 
 constexpr float kCost = 4;
 constexpr float kSoftness = 0.25F;  // Of the quadratic term that makes the linear programme's dual smooth.
-constexpr Index kMostSquareRows = 1500;
+constexpr Index kMaxSquareRows = 1500;
 constexpr Index kCachedValues = 1 << 16;
 
 // For a range of features, margins(i, j) = sign_i * (what feature j adds to row i's score, less its mean over
@@ -156,7 +156,7 @@ RelativeSvm::RelativeSvm(const AnyMatrix& data) : data_(data) {
   for (Index i = 0; i < data.rows(); ++i)
     spread += Dot(data.ValuesOf(i), data.ValuesOf(i)) / static_cast<double>(data.rows());
   cost_ = kCost / static_cast<float>(std::max(spread, 1e-6));
-  if (!data.is_dense() || data.rows() > kMostSquareRows || data.cols() < 4 * data.rows()) return;
+  if (!data.is_dense() || data.rows() > kMaxSquareRows || data.cols() < 4 * data.rows()) return;
   Eigensystem system = SymmetricEigensystem(RowProducts(data.dense, data.dense));
   for (float& value : system.values) value = std::sqrt(std::max(value, 0.0F));
   ScaleColumns(system.vectors, system.values);
@@ -166,7 +166,7 @@ RelativeSvm::RelativeSvm(const AnyMatrix& data) : data_(data) {
 LinearSvm RelativeSvm::Fit(std::span<const Index> rows, std::span<const float> signs,
                            const Progress& progress) const {
   LinearSvm svm = FitLinearSvm(square_.is_dense() ? square_ : data_, rows, signs,
-                               {.cost = cost_, .tolerance = 0.02F, .most_epochs = 300}, progress);
+                               {.cost = cost_, .tolerance = 0.02F, .max_epochs = 300}, progress);
   if (!square_.is_dense()) return svm;
   const float at_mean = svm.intercept + Dot(svm.weights, square_.Mean(rows));
   const std::vector<float> mean = data_.Mean(rows);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kFolds = 5;
 constexpr float kConfirmed = 0.5F;
-constexpr Index kMostCheckedRows = 5000;  // The curve of a larger table is that of a sample.
+constexpr Index kMaxCheckedRows = 5000;  // The curve of a larger table is that of a sample.
 
 struct Ranking {
   std::vector<float> importance;  // Confirmed features come before all others.
@@ -101,7 +101,7 @@ Logistic CrossValidate(const Problem& problem, const Examples& examples, Index f
   std::vector<Index> order = Random(seed).Sample(examples.size(), examples.size());
   std::vector<Index> taken(examples.class_count);
   std::erase_if(order, [&](Index i) {
-    return ++taken[examples.classes[i]] > std::max<Index>(20, kMostCheckedRows / examples.class_count);
+    return ++taken[examples.classes[i]] > std::max<Index>(20, kMaxCheckedRows / examples.class_count);
   });
   std::ranges::stable_sort(order, {}, [&](Index i) { return examples.classes[i]; });
   for (Index kept = 1; kept < features; kept *= features > 256 ? 4 : 2) selection.curve.push_back({kept});

@@ -71,14 +71,14 @@ Matrix Solve(const SignedProgram& program, std::function<Matrix(MatrixView)> mul
        .start = program.start.empty() ? BestVertices(signs, signs, signs.cols()) : Matrix(program.start),
        .allowed = signs,
        .k = program.k,
-       .most_steps = program.most_steps},
+       .max_steps = program.max_steps},
       progress);
 }
 
 }  // namespace
 
 Matrix SupervisedWeights(const SignedProgram& program, MatrixView targets, const Progress& progress) {
-  const FlippedFeatures features(program, program.most_steps);
+  const FlippedFeatures features(program, program.max_steps);
   Matrix linear = features.Correlate(targets);
   Scale(linear, -2);
   return Solve(

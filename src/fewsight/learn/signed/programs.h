@@ -17,7 +17,7 @@ struct SignedProgram {
   MatrixView signs;  // classes x features. A feature with sign 0 is not used.
   Flip flip = Flip::kNegate;
   Index k = 1;
-  int most_steps = 100;
+  int max_steps = 100;
   MatrixView start;  // Feasible weights; empty for uniform ones.
 };
 

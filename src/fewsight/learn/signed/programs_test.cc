@@ -26,7 +26,7 @@ Matrix Explicitly(const SignedProgram& program, Index c, MatrixView target) {
                       .linear = linear,
                       .start = Matrix(1, q.cols(), 1 / static_cast<float>(q.cols())),
                       .k = program.k,
-                      .most_steps = program.most_steps},
+                      .max_steps = program.max_steps},
                      Progress());
 }
 
@@ -37,7 +37,7 @@ TEST(ProgramsTest, FlippingTheWeightsEqualsFlippingTheData) {
       for (float& value : data.rows.values()) value = 1 / (1 + std::exp(-value));
       const Matrix signs = SignsOf(MeanGaps(data.rows, data.classes, 3));
       const Matrix targets = OneHot(data.classes, 3);
-      const SignedProgram program{.rows = data.rows, .signs = signs, .flip = flip, .k = 5, .most_steps = 8};
+      const SignedProgram program{.rows = data.rows, .signs = signs, .flip = flip, .k = 5, .max_steps = 8};
       const Matrix supervised = SupervisedWeights(program, targets, Progress());
       const Matrix unsupervised = UnsupervisedWeights(program, Progress());
       for (Index c = 0; c < 3; ++c) {

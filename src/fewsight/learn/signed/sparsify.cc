@@ -41,7 +41,7 @@ SignedModel Sparsify(MatrixView rows, std::span<const int> classes, int class_co
   for (Index c = 0; c < class_count; ++c)
     to_target.factor.push_back(kReach * Dot(strongest.row(c), gaps.row(c)));
   const SignedProgram program{
-      .rows = scaled, .signs = signs, .k = k, .most_steps = kSteps, .start = strongest};
+      .rows = scaled, .signs = signs, .k = k, .max_steps = kSteps, .start = strongest};
   scorer.weights = BestVertices(SupervisedWeights(program, to_target.Apply(membership), progress), {}, k);
   std::ranges::transform(scorer.weights.values(), signs.values(), scorer.weights.data(), std::multiplies());
 

@@ -31,7 +31,7 @@ float Cohesion(MatrixView vectors, std::span<const Index> members) {
 
 // Among few photos, noise units make much of small differences. Groups are one if they differ by little
 // beside how the collection's items differ.
-void JoinSameThings(MatrixView vectors, const Likeness& likeness, std::vector<Group>& groups) {
+void JoinSameThings(MatrixView vectors, const SimilarityGraph& similarity, std::vector<Group>& groups) {
   const float share = 0.15F + 0.4F * std::exp(static_cast<float>(-vectors.rows()) / 120);
   const float little = share * (1 - Cohesion(vectors, CountUpTo(vectors.rows())));
   Matrix means(std::ssize(groups), vectors.cols());
@@ -40,9 +40,9 @@ void JoinSameThings(MatrixView vectors, const Likeness& likeness, std::vector<Gr
     for (const Index i : groups[g].members)
       Axpy(1 / static_cast<float>(groups[g].members.size()), vectors.row(i), means.row(g));
   }
-  Parts parts(means.rows());
+  DisjointSets parts(means.rows());
   for (Index g = 0; g < means.rows(); ++g) {
-    for (const Index j : likeness.nearest.row(groups[g].members[0])) {
+    for (const Index j : similarity.nearest.row(groups[g].members[0])) {
       if (labels[j] >= 0 && 1 - Dot(means.row(g), means.row(labels[j])) < little) parts.Join(g, labels[j]);
     }
   }
@@ -57,23 +57,23 @@ void JoinSameThings(MatrixView vectors, const Likeness& likeness, std::vector<Gr
 
 }  // namespace
 
-void FadeUnrelated(MatrixView vectors, Likeness& likeness) {
-  ForEachRow(likeness.strength, [&](Index i) {
+void FadeUnrelated(MatrixView vectors, SimilarityGraph& similarity) {
+  ForEachRow(similarity.strength, [&](Index i) {
     std::vector<std::pair<float, std::int32_t>> links;
-    for (Index k = 0; k < likeness.nearest.cols(); ++k) {
-      const std::int32_t j = likeness.nearest(i, k);
+    for (Index k = 0; k < similarity.nearest.cols(); ++k) {
+      const std::int32_t j = similarity.nearest(i, k);
       const float share = (Dot(vectors.row(i), vectors.row(j)) - kUnrelated) / (kRelated - kUnrelated);
       links.emplace_back(
-          std::min(likeness.strength(i, k), likeness.strength(i, k) * std::clamp(share, 0.0F, 1.0F)), j);
+          std::min(similarity.strength(i, k), similarity.strength(i, k) * std::clamp(share, 0.0F, 1.0F)), j);
     }
     std::ranges::sort(links, std::greater());
     for (Index k = 0; k < std::ssize(links); ++k)
-      std::tie(likeness.strength(i, k), likeness.nearest(i, k)) = links[k];
+      std::tie(similarity.strength(i, k), similarity.nearest(i, k)) = links[k];
   });
 }
 
-void JudgeGroups(MatrixView vectors, const Likeness& likeness, std::vector<Group>& groups) {
-  JoinSameThings(vectors, likeness, groups);
+void JudgeGroups(MatrixView vectors, const SimilarityGraph& similarity, std::vector<Group>& groups) {
+  JoinSameThings(vectors, similarity, groups);
   ParallelEach(std::ssize(groups), [&](Index g) {
     const float cohesion = Cohesion(vectors, groups[g].members);
     groups[g].significant =

@@ -9,11 +9,11 @@
 namespace fewsight {
 
 // Links between items that are plainly unrelated fade, however they stand out from the rest.
-void FadeUnrelated(MatrixView vectors, Likeness& likeness);
+void FadeUnrelated(MatrixView vectors, SimilarityGraph& similarity);
 
 // A group of the same thing is significant however few the items, and a small one of loosely related things
 // is not.
-void JudgeGroups(MatrixView vectors, const Likeness& likeness, std::vector<Group>& groups);
+void JudgeGroups(MatrixView vectors, const SimilarityGraph& similarity, std::vector<Group>& groups);
 
 bool ShowOneSubject(MatrixView vectors);
 

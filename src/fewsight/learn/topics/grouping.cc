@@ -14,33 +14,33 @@ namespace {
 constexpr Index kSmallestGroup = 3;
 
 // An item's second best link is its scale, so that one near copy does not make all others look weak.
-std::vector<float> Scales(const Likeness& likeness) {
-  std::vector<float> scales(likeness.strength.rows());
-  for (Index i = 0; i < std::ssize(scales); ++i) scales[i] = std::max(1.0F, likeness.strength(i, 1));
+std::vector<float> Scales(const SimilarityGraph& similarity) {
+  std::vector<float> scales(similarity.strength.rows());
+  for (Index i = 0; i < std::ssize(scales); ++i) scales[i] = std::max(1.0F, similarity.strength(i, 1));
   return scales;
 }
 
 // Symmetric. weigh(strength, scale) gives a link's weight, where the scale is that of both its ends.
 template <class Weigh>
-SparseMatrix LinkGraph(const Likeness& likeness, const Weigh& weigh) {
-  const std::vector<float> scales = Scales(likeness);
+SparseMatrix LinkGraph(const SimilarityGraph& similarity, const Weigh& weigh) {
+  const std::vector<float> scales = Scales(similarity);
   std::vector<SparseEntry> entries;
-  entries.reserve(2 * likeness.strength.values().size());
+  entries.reserve(2 * similarity.strength.values().size());
   for (std::int32_t i = 0; i < std::ssize(scales); ++i) {
-    for (Index k = 0; k < likeness.nearest.cols(); ++k) {
-      const std::int32_t j = likeness.nearest(i, k);
-      const float weight = weigh(likeness.strength(i, k), std::sqrt(scales[i] * scales[j]));
+    for (Index k = 0; k < similarity.nearest.cols(); ++k) {
+      const std::int32_t j = similarity.nearest(i, k);
+      const float weight = weigh(similarity.strength(i, k), std::sqrt(scales[i] * scales[j]));
       if (weight <= 0) continue;
       entries.push_back({i, j, weight});
-      if (Find(likeness.nearest.row(j), i) < 0) entries.push_back({j, i, weight});
+      if (Find(similarity.nearest.row(j), i) < 0) entries.push_back({j, i, weight});
     }
   }
   return FromEntries(std::ssize(scales), std::ssize(scales), entries);
 }
 
 // Only links that are nearly as strong as the best of both ends weigh much.
-SparseMatrix StrongLinks(const Likeness& likeness) {
-  return LinkGraph(likeness, [](float strength, float scale) {
+SparseMatrix StrongLinks(const SimilarityGraph& similarity) {
+  return LinkGraph(similarity, [](float strength, float scale) {
     const float share = std::clamp(strength / scale, 0.0F, 1.0F);
     const float cube = share * share * share;
     return cube * cube;
@@ -90,11 +90,11 @@ std::vector<int> JoinParts(const Clusters& clusters) {
   constexpr float kSmallestCloud = 12;
   constexpr float kDrawn = 0.25F;  // and has this share of the links that leave the part.
   // The likeness is a share of that within the two. The less a part leaks, the more it must have.
-  const auto runs_into = [](float leak, float likeness) {
-    return (leak > 0.15F && likeness > 0.35F) || (leak > 0.07F && likeness > 0.5F);
+  const auto runs_into = [](float leak, float similarity) {
+    return (leak > 0.15F && similarity > 0.35F) || (leak > 0.07F && similarity > 0.5F);
   };
   struct Wish {
-    float likeness = 0;
+    float similarity = 0;
     int from = 0;
     int to = -1;
   };
@@ -109,18 +109,18 @@ std::vector<int> JoinParts(const Clusters& clusters) {
     clusters.links.ForEachIn(a, [&](int b, float weight) {
       if (b == a || std::min(clusters.sizes[a], clusters.sizes[b]) < 2) return;
       const float between = clusters.Between(a, b);
-      const float likeness = between / std::sqrt(within[a] * within[b]);
+      const float similarity = between / std::sqrt(within[a] * within[b]);
       const bool inside = kLarger * clusters.sizes[a] < clusters.sizes[b] && between > kInside * within[b] &&
                           weight >= kDrawn * outside && clusters.sizes[b] >= kSmallestCloud;
-      if ((runs_into(leak, likeness) || inside) && likeness > wishes[a].likeness)
-        wishes[a] = {likeness, static_cast<int>(a), b};
+      if ((runs_into(leak, similarity) || inside) && similarity > wishes[a].similarity)
+        wishes[a] = {similarity, static_cast<int>(a), b};
     });
   });
-  std::ranges::stable_sort(wishes, std::greater(), &Wish::likeness);
+  std::ranges::stable_sort(wishes, std::greater(), &Wish::similarity);
   std::vector<int> groups(clusters.size());
   std::iota(groups.begin(), groups.end(), 0);
   std::vector<float> gained(clusters.size());
-  for (const auto& [likeness, from, to] : wishes) {
+  for (const auto& [similarity, from, to] : wishes) {
     // A cluster takes in others only while they hardly change it.
     if (to < 0 || gained[from] > 0 || groups[to] != to || 4 * gained[to] > clusters.sizes[to]) continue;
     groups[from] = to;
@@ -136,14 +136,15 @@ float StrengthByChance(Index n) {
 }
 
 // Leaves out the members whose two best links into their group are weak beside the others'.
-std::vector<Group> Trim(const Likeness& likeness, std::span<const int> labels, const Clusters& clusters) {
-  constexpr float kLeastPull = 0.3F;
+std::vector<Group> Trim(const SimilarityGraph& similarity, std::span<const int> labels,
+                        const Clusters& clusters) {
+  constexpr float kMinPull = 0.3F;
   constexpr float kSealed = 0.06F;  // So little leaks only from a real group, however weak its links.
   Matrix best(std::ssize(labels), 2);
-  ForEachRow(likeness.strength, [&](Index i) {
-    for (Index k = 0, found = 0; k < likeness.nearest.cols() && found < 2; ++k) {
-      if (labels[likeness.nearest(i, k)] == labels[i])
-        best(i, found++) = std::max(0.0F, likeness.strength(i, k));
+  ForEachRow(similarity.strength, [&](Index i) {
+    for (Index k = 0, found = 0; k < similarity.nearest.cols() && found < 2; ++k) {
+      if (labels[similarity.nearest(i, k)] == labels[i])
+        best(i, found++) = std::max(0.0F, similarity.strength(i, k));
     }
   });
   std::vector<Group> groups;
@@ -157,7 +158,7 @@ std::vector<Group> Trim(const Likeness& likeness, std::span<const int> labels, c
       return Median(std::move(values));
     };
     const auto pull = [&](Index i) { return best(i, 0) + best(i, 1); };
-    std::erase_if(members, [&, least = kLeastPull * median(pull)](Index i) { return pull(i) < least; });
+    std::erase_if(members, [&, min_pull = kMinPull * median(pull)](Index i) { return pull(i) < min_pull; });
     const auto size = static_cast<float>(members.size());
     const float lead = median([&](Index i) { return best(i, 1); }) - StrengthByChance(best.rows()) - 6 / size;
     const bool sealed = leak < kSealed && size >= 10 && size < 0.9F * static_cast<float>(best.rows());
@@ -171,8 +172,8 @@ std::vector<Group> Trim(const Likeness& likeness, std::span<const int> labels, c
   return groups;
 }
 
-Clusters Singles(const Likeness& likeness) {
-  return {StrongLinks(likeness), likeness.sketch, std::vector<float>(likeness.sketch.rows(), 1)};
+Clusters Singles(const SimilarityGraph& similarity) {
+  return {StrongLinks(similarity), similarity.sketch, std::vector<float>(similarity.sketch.rows(), 1)};
 }
 
 }  // namespace
@@ -187,8 +188,8 @@ std::vector<int> LabelsOf(std::span<const Group> groups, Index items) {
 
 // A link counts by how far it passes a share of its ends' scale, and of the usual one. That errs towards
 // small communities, which are then joined.
-std::vector<Group> FindGroups(const Likeness& likeness, Random& random, const Progress& progress) {
-  const float floor = 0.3F * Median(Scales(likeness));
+std::vector<Group> FindGroups(const SimilarityGraph& similarity, Random& random, const Progress& progress) {
+  const float floor = 0.3F * Median(Scales(similarity));
   const auto weigh = [&](float strength, float scale) {
     const float above = std::max(0.0F, strength - std::max(0.25F * scale, floor));
     return above * std::pow(std::min(above / scale, 1.0F), 0.6F) / std::sqrt(scale);
@@ -196,8 +197,8 @@ std::vector<Group> FindGroups(const Likeness& likeness, Random& random, const Pr
   std::vector<int> labels;
   Clusters clusters;
   ParallelEach(2, [&](Index task) {
-    if (task == 0) labels = FindCommunities(LinkGraph(likeness, weigh), random);
-    if (task == 1) clusters = Singles(likeness);
+    if (task == 0) labels = FindCommunities(LinkGraph(similarity, weigh), random);
+    if (task == 1) clusters = Singles(similarity);
   });
   clusters = clusters.Joined(labels, Renumber(labels));
   while (true) {
@@ -208,17 +209,17 @@ std::vector<Group> FindGroups(const Likeness& likeness, Random& random, const Pr
     clusters = clusters.Joined(joined, count);
     for (int& label : labels) label = joined[label];
   }
-  std::vector<Group> groups = Trim(likeness, labels, clusters);
+  std::vector<Group> groups = Trim(similarity, labels, clusters);
   std::erase_if(groups, [](const Group& group) { return std::ssize(group.members) < kSmallestGroup; });
   return groups;
 }
 
 // k-means after smoothing the sketch over the graph, which is close to spectral clustering.
-std::vector<Group> DivideIntoGroups(const Likeness& likeness, Index count, Random& random,
+std::vector<Group> DivideIntoGroups(const SimilarityGraph& similarity, Index count, Random& random,
                                     const Progress& progress) {
   constexpr int kSmoothings = 5;
-  const Clusters singles = Singles(likeness);
-  Matrix points = likeness.sketch;
+  const Clusters singles = Singles(similarity);
+  Matrix points = similarity.sketch;
   for (int i = 0; i < kSmoothings; ++i) {
     AddScaled(points, 1, Product(singles.links, points));
     NormaliseRows(points);
@@ -235,14 +236,14 @@ std::vector<Group> DivideIntoGroups(const Likeness& likeness, Index count, Rando
       AssignToNearest(points, std::ranges::max_element(runs, {}, &KMeans::fit)->centres).centre;
   // Smoothing drags items at a border across it, so last each goes mostly by its own sketch.
   Scale(points, 0.3F);
-  AddScaled(points, 1, likeness.sketch);
+  AddScaled(points, 1, similarity.sketch);
   NormaliseRows(points);
   Matrix centres(count, points.cols());
   for (Index i = 0; i < points.rows(); ++i) Axpy(1, points.row(i), centres.row(labels[i]));
   NormaliseRows(centres);
   labels = AssignToNearest(points, centres).centre;
   const Index found = Renumber(labels);
-  std::vector<Group> groups = Trim(likeness, labels, singles.Joined(labels, found));
+  std::vector<Group> groups = Trim(similarity, labels, singles.Joined(labels, found));
   for (Group& group : groups) group.significant = true;
   return groups;
 }

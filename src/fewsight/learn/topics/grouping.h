@@ -17,10 +17,10 @@ struct Group {
 std::vector<int> LabelsOf(std::span<const Group> groups, Index items);
 
 // Groups of at least three, as many as there are. Items that hardly belong are in none.
-std::vector<Group> FindGroups(const Likeness& likeness, Random& random, const Progress& progress);
+std::vector<Group> FindGroups(const SimilarityGraph& similarity, Random& random, const Progress& progress);
 
 // `count` groups, or fewer if there are not as many different items.
-std::vector<Group> DivideIntoGroups(const Likeness& likeness, Index count, Random& random,
+std::vector<Group> DivideIntoGroups(const SimilarityGraph& similarity, Index count, Random& random,
                                     const Progress& progress);
 
 }  // namespace fewsight

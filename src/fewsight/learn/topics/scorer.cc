@@ -9,8 +9,8 @@
 namespace fewsight {
 namespace {
 
-constexpr float kLeastSecond = 0.6F;  // The interference of a topic after the first.
-constexpr Index kMostTopics = 4;      // Of one item, by default.
+constexpr float kMinSecond = 0.6F;  // The interference of a topic after the first.
+constexpr Index kMaxTopics = 4;     // Of one item, by default.
 
 // The paper weighs histograms that sum to 1. By default roots temper repeated words, and rows get length 1.
 void Weigh(SparseMatrix& counts, std::span<const float> idf, bool paper) {
@@ -91,8 +91,8 @@ void TopicScorer::Decide(std::span<const RowProbe> probes, std::vector<Membershi
                                                            Overlap(components, earlier.topic, next.topic));
     }
     const float bar =
-        paper || shown.empty() ? threshold[next.topic] : std::max(kLeastSecond, threshold[next.topic]);
-    if (next.interference > bar && (paper || std::ssize(shown) < kMostTopics)) shown.push_back(next);
+        paper || shown.empty() ? threshold[next.topic] : std::max(kMinSecond, threshold[next.topic]);
+    if (next.interference > bar && (paper || std::ssize(shown) < kMaxTopics)) shown.push_back(next);
   }
   found = std::move(shown);
 }

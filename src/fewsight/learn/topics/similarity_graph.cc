@@ -52,41 +52,41 @@ std::pair<float, float> MiddleAndSpread(std::span<float> values) {
 // Each channel's cosine after centring, in its own noise units; then their sum, in its noise units.
 class Comparison {
  public:
-  Comparison(std::span<const WeightedChannel> evidence, std::span<const Index> references, Progress& progress)
-      : evidence_(evidence), size_(evidence[0].rows->rows()) {
-    for (const WeightedChannel& kind : evidence) kinds_.push_back(Centre(*kind.rows));
+  Comparison(std::span<const WeightedChannel> channels, std::span<const Index> references, Progress& progress)
+      : channels_(channels), size_(channels[0].rows->rows()) {
+    for (const WeightedChannel& kind : channels) kinds_.push_back(Centre(*kind.rows));
     const std::vector<Targets> targets = Aim(references);
     Matrix sums(size_, std::ssize(references));
     Matrix cosines = Matrix::Uninitialised(size_, sums.cols());
-    progress.Begin("Measuring the noise", std::ssize(evidence));
-    for (std::size_t c = 0; c < evidence.size(); ++c) {
+    progress.Begin("Measuring the noise", std::ssize(channels));
+    for (std::size_t c = 0; c < channels.size(); ++c) {
       Kind& kind = kinds_[c];
       ParallelFor(size_, kBlock, [&](Index begin, Index end) {
-        targets[c].Products(*evidence[c].rows, begin, cosines.Rows(begin, end));
+        targets[c].Products(*channels[c].rows, begin, cosines.Rows(begin, end));
         for (Index i = begin; i < end; ++i) {
           for (Index r = 0; r < sums.cols(); ++r)
             cosines(i, r) = kind.Cosine(cosines(i, r), i, references[r]);
         }
       });
       // Sharing one word by chance is no more than noise.
-      const auto words = static_cast<float>(evidence[c].rows->sparse.entries()) / static_cast<float>(size_);
+      const auto words = static_cast<float>(channels[c].rows->sparse.entries()) / static_cast<float>(size_);
       kind.noise = Measure(cosines, references,
-                           std::max(evidence[c].least_noise, words > 0 ? std::min(0.05F, 1 / words) : 0));
+                           std::max(channels[c].min_noise, words > 0 ? std::min(0.05F, 1 / words) : 0));
       ForEachRow(sums, [&](Index i) {
         for (Index r = 0; r < sums.cols(); ++r)
-          sums(i, r) += evidence[c].weight * kind.noise.Standardise(cosines(i, r), i, references[r]);
+          sums(i, r) += channels[c].weight * kind.noise.Standardise(cosines(i, r), i, references[r]);
       });
       progress.Advance();
     }
-    if (evidence.size() > 1) joint_ = Measure(sums, references, 0);
+    if (channels.size() > 1) joint_ = Measure(sums, references, 0);
   }
 
   Index size() const { return size_; }
-  std::span<const WeightedChannel> evidence() const { return evidence_; }
+  std::span<const WeightedChannel> channels() const { return channels_; }
 
   std::vector<Targets> Aim(std::span<const Index> rows) const {
     std::vector<Targets> targets;
-    for (const WeightedChannel& kind : evidence_) targets.emplace_back(Gather(*kind.rows, rows));
+    for (const WeightedChannel& kind : channels_) targets.emplace_back(Gather(*kind.rows, rows));
     return targets;
   }
 
@@ -95,7 +95,7 @@ class Comparison {
   float Strength(Index i, Index j, const DotOf& dot) const {
     float sum = 0;
     for (std::size_t c = 0; c < kinds_.size(); ++c)
-      sum += evidence_[c].weight * kinds_[c].noise.Standardise(kinds_[c].Cosine(dot(c), i, j), i, j);
+      sum += channels_[c].weight * kinds_[c].noise.Standardise(kinds_[c].Cosine(dot(c), i, j), i, j);
     return kinds_.size() > 1 ? joint_.Standardise(sum, i, j) : sum;
   }
 
@@ -106,7 +106,7 @@ class Comparison {
     std::vector<Matrix> dots;
     for (std::size_t c = 0; c < kinds_.size(); ++c) {
       dots.push_back(Matrix::Uninitialised(end - begin, std::ssize(rows)));
-      targets[c].Products(*evidence_[c].rows, begin, dots[c]);
+      targets[c].Products(*channels_[c].rows, begin, dots[c]);
     }
     Matrix out(end - begin, std::ssize(rows));
     for (Index i = 0; i < out.rows(); ++i) {
@@ -115,7 +115,7 @@ class Comparison {
         if (!broad) out(i, r) = Strength(begin + i, rows[r], dot);
         for (std::size_t c = 0; broad && c < kinds_.size(); ++c)
           out(i, r) +=
-              evidence_[c].weight * kinds_[c].usual_gain() * kinds_[c].Cosine(dot(c), begin + i, rows[r]);
+              channels_[c].weight * kinds_[c].usual_gain() * kinds_[c].Cosine(dot(c), begin + i, rows[r]);
       }
     }
     return out;
@@ -153,7 +153,7 @@ class Comparison {
     return kind;
   }
 
-  Noise Measure(MatrixView profiles, std::span<const Index> references, float least) const {
+  Noise Measure(MatrixView profiles, std::span<const Index> references, float min_noise) const {
     Noise noise{{std::vector<float>(size_), std::vector<float>(size_)}};
     ParallelFor(size_, kBlock, [&](Index begin, Index end) {
       std::vector<float> values;
@@ -165,12 +165,12 @@ class Comparison {
         std::tie(noise.middle[i], noise.gain[i]) = MiddleAndSpread(values);
       }
     });
-    noise.usual_spread = std::max(least, Median(noise.gain));
-    for (float& gain : noise.gain) gain = 1 / std::sqrt(std::max({gain, least, noise.usual_spread / 4}));
+    noise.usual_spread = std::max(min_noise, Median(noise.gain));
+    for (float& gain : noise.gain) gain = 1 / std::sqrt(std::max({gain, min_noise, noise.usual_spread / 4}));
     return noise;
   }
 
-  std::span<const WeightedChannel> evidence_;
+  std::span<const WeightedChannel> channels_;
   Index size_;
   std::vector<Kind> kinds_;
   Noise joint_;
@@ -178,7 +178,7 @@ class Comparison {
 
 // Kernel PCA through the references (Nystrom).
 Matrix Sketch(const Comparison& comparison, std::span<const Index> references, Random& random) {
-  const Channel& first = *comparison.evidence()[0].rows;
+  const Channel& first = *comparison.channels()[0].rows;
   Matrix sketch;
   if (first.is_dense()) {
     sketch = first.dense;
@@ -216,14 +216,14 @@ Matrix Sketch(const Comparison& comparison, std::span<const Index> references, R
   return sketch;
 }
 
-void Record(const Shortlist& list, Index item, std::span<const Index> names, Likeness& out) {
+void Record(const Shortlist& list, Index item, std::span<const Index> names, SimilarityGraph& out) {
   for (Index k = 0; k < out.nearest.cols(); ++k) {
     out.nearest(item, k) = static_cast<std::int32_t>(names[list.items[k + 1]]);
     out.strength(item, k) = list.scores[k + 1];
   }
 }
 
-void CompareAll(const Comparison& comparison, Likeness& out, Progress& progress) {
+void CompareAll(const Comparison& comparison, SimilarityGraph& out, Progress& progress) {
   std::vector<Index> all = CountUpTo(comparison.size());
   const std::vector<Targets> targets = comparison.Aim(all);
   progress.Begin("Comparing items", comparison.size());
@@ -278,10 +278,10 @@ class RareWords {
 // item is order[place]. The scratch has a zero for each item.
 template <class Suggest>
 void Improve(const Comparison& comparison, std::span<const Index> order, bool has_links,
-             const Suggest& suggest, Likeness& out, Progress& progress) {
+             const Suggest& suggest, SimilarityGraph& out, Progress& progress) {
   ParallelFor(comparison.size(), std::max<Index>(512, comparison.size() / 256), [&](Index begin, Index end) {
     std::vector<RowProbe> probes;
-    for (const WeightedChannel& kind : comparison.evidence()) probes.emplace_back(*kind.rows);
+    for (const WeightedChannel& kind : comparison.channels()) probes.emplace_back(*kind.rows);
     std::vector<float> scratch(comparison.size());
     std::vector<Index> candidates;
     std::vector<float> strengths;
@@ -299,7 +299,7 @@ void Improve(const Comparison& comparison, std::span<const Index> order, bool ha
       strengths.clear();
       for (const Index j : candidates)
         strengths.push_back(comparison.Strength(
-            i, j, [&](std::size_t c) { return probes[c].Dot(*comparison.evidence()[c].rows, j); }));
+            i, j, [&](std::size_t c) { return probes[c].Dot(*comparison.channels()[c].rows, j); }));
       std::copy_n(out.nearest.row(i).begin(), known, std::back_inserter(candidates));
       std::copy_n(out.strength.row(i).begin(), known, std::back_inserter(strengths));
       Shortlist list;
@@ -311,23 +311,24 @@ void Improve(const Comparison& comparison, std::span<const Index> order, bool ha
 }
 
 // Each item's few best links, in both directions.
-SparseMatrix BestLinks(const Likeness& likeness) {
+SparseMatrix BestLinks(const SimilarityGraph& similarity) {
   constexpr Index kBest = 3;
   std::vector<SparseEntry> entries;
-  for (std::int32_t i = 0; i < likeness.nearest.rows(); ++i) {
-    for (const std::int32_t j : likeness.nearest.row(i).first(kBest))
+  for (std::int32_t i = 0; i < similarity.nearest.rows(); ++i) {
+    for (const std::int32_t j : similarity.nearest.row(i).first(kBest))
       entries.insert(entries.end(), {{i, j, 1}, {j, i, 1}});
   }
-  return FromEntries(likeness.nearest.rows(), likeness.nearest.rows(), entries);
+  return FromEntries(similarity.nearest.rows(), similarity.nearest.rows(), entries);
 }
 
 // The second pass tries the neighbours' neighbours, which completes small groups that the cells cut apart.
-void CompareCandidates(const Comparison& comparison, Likeness& out, Random& random, Progress& progress) {
+void CompareCandidates(const Comparison& comparison, SimilarityGraph& out, Random& random,
+                       Progress& progress) {
   const Cells cells = SplitIntoCells(out.sketch, random);
   const Neighbours near =
-      NeighboursInCells(Gather(out.sketch, cells.order), cells.starts, kMostNeighbours, progress);
+      NeighboursInCells(Gather(out.sketch, cells.order), cells.starts, kMaxNeighbours, progress);
   std::optional<RareWords> rare;
-  if (const Channel& first = *comparison.evidence()[0].rows; !first.is_dense()) rare.emplace(first.sparse);
+  if (const Channel& first = *comparison.channels()[0].rows; !first.is_dense()) rare.emplace(first.sparse);
   progress.Begin("Comparing items", 2 * comparison.size());
   const auto nearby = [&](Index place, std::span<float> scratch, std::vector<Index>& candidates) {
     for (const Index other : near.index.row(place)) candidates.push_back(cells.order[other]);
@@ -349,16 +350,17 @@ void CompareCandidates(const Comparison& comparison, Likeness& out, Random& rand
 
 }  // namespace
 
-Likeness MeasureLikeness(std::span<const WeightedChannel> evidence, Random& random, Progress& progress) {
-  const Index n = evidence[0].rows->rows();
+SimilarityGraph BuildSimilarityGraph(std::span<const WeightedChannel> channels, Random& random,
+                                     Progress& progress) {
+  const Index n = channels[0].rows->rows();
   const std::vector<Index> references = random.Sample(n, kSketchReferences);
   const Comparison comparison(
-      evidence, std::span(references).first(n <= kSketchReferences ? n : kNoiseReferences), progress);
-  const Index links = std::min(kMostNeighbours, n - 1);
-  Likeness likeness{{n, links}, {n, links}, Sketch(comparison, references, random)};
-  n <= kExactRows ? CompareAll(comparison, likeness, progress)
-                  : CompareCandidates(comparison, likeness, random, progress);
-  return likeness;
+      channels, std::span(references).first(n <= kSketchReferences ? n : kNoiseReferences), progress);
+  const Index links = std::min(kMaxNeighbours, n - 1);
+  SimilarityGraph similarity{{n, links}, {n, links}, Sketch(comparison, references, random)};
+  n <= kExactRows ? CompareAll(comparison, similarity, progress)
+                  : CompareCandidates(comparison, similarity, random, progress);
+  return similarity;
 }
 
 }  // namespace fewsight

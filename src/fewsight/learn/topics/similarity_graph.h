@@ -12,11 +12,11 @@ namespace fewsight {
 struct WeightedChannel {
   const Channel* rows = nullptr;  // Of length 1, or 0.
   float weight = 1;
-  float least_noise =
+  float min_noise =
       0;  // In cosines. Where unrelated items share next to nothing, this keeps a stray word small.
 };
 
-struct Likeness {
+struct SimilarityGraph {
   BasicMatrix<std::int32_t> nearest;  // Up to 31 other items for each, likest first.
   Matrix strength;                    // Of those links.
   Matrix sketch;                      // Unit rows, whose cosines follow the likeness broadly.
@@ -24,6 +24,7 @@ struct Likeness {
 
 // Of at least three items. Up to some thousands it compares all pairs; beyond, those that are near in the
 // sketch or share rare words.
-Likeness MeasureLikeness(std::span<const WeightedChannel> evidence, Random& random, Progress& progress);
+SimilarityGraph BuildSimilarityGraph(std::span<const WeightedChannel> channels, Random& random,
+                                     Progress& progress);
 
 }  // namespace fewsight

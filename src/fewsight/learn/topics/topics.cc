@@ -38,10 +38,10 @@ Group Everything(std::span<const Channel> rows) {
   std::vector<float> like_rest(n);
   for (Index i = 0; i < n; ++i)
     like_rest[i] = std::max(0.0F, rows[0].Dot(i, mean) - 1 / static_cast<float>(n));
-  const float least = (rows[0].is_dense() ? 0.3F : 0.5F) * Median(like_rest);
+  const float min_cosine = (rows[0].is_dense() ? 0.3F : 0.5F) * Median(like_rest);
   Group all{.significant = true};
   for (Index i = 0; i < n; ++i) {
-    if (like_rest[i] >= least) all.members.push_back(i);
+    if (like_rest[i] >= min_cosine) all.members.push_back(i);
   }
   return all;
 }
@@ -71,12 +71,12 @@ class Finder {
         options.absolute ? Channel{LearnEmbedding(rows[0].dense, CountUpTo(size()), Whitening::kHalf, random)
                                        .Embed(rows[0].dense)}
                          : Channel();
-    std::vector<WeightedChannel> evidence;
+    std::vector<WeightedChannel> channels;
     for (std::size_t c = 0; c < rows.size(); ++c)
-      evidence.push_back(
-          {c == 0 && options.absolute ? &white : &rows[c], traits_[c].weight, traits_[c].least_noise});
-    likeness_ = MeasureLikeness(evidence, random, progress);
-    if (options.absolute) FadeUnrelated(rows[0].dense, likeness_);
+      channels.push_back(
+          {c == 0 && options.absolute ? &white : &rows[c], traits_[c].weight, traits_[c].min_noise});
+    similarity_ = BuildSimilarityGraph(channels, random, progress);
+    if (options.absolute) FadeUnrelated(rows[0].dense, similarity_);
   }
 
   Index size() const { return rows_[0].rows(); }
@@ -88,10 +88,10 @@ class Finder {
     if (options_.topics > 1 && size() < 3) {
       for (Index i = 0; i < size(); ++i) groups.push_back({{i}});
     } else if (options_.topics > 1) {
-      groups = DivideIntoGroups(likeness_, std::min(*options_.topics, size()), random_, progress_);
+      groups = DivideIntoGroups(similarity_, std::min(*options_.topics, size()), random_, progress_);
     } else if (!options_.topics && size() >= 3) {
-      groups = FindGroups(likeness_, random_, progress_);
-      if (options_.absolute) JudgeGroups(rows_[0].dense, likeness_, groups);
+      groups = FindGroups(similarity_, random_, progress_);
+      if (options_.absolute) JudgeGroups(rows_[0].dense, similarity_, groups);
       std::erase_if(groups, [](const Group& group) { return !group.significant; });
     }
     const bool alike =
@@ -110,7 +110,7 @@ class Finder {
 
   // An item keeps its group's topic, and may show those of its neighbours too.
   TopicAnswers Answer(const TopicScorer& model, std::span<const Group> groups,
-                      std::span<const float> held_out, Parts& copies) const {
+                      std::span<const float> held_out, DisjointSets& copies) const {
     TopicAnswers answers{std::vector<std::vector<Membership>>(size()), std::vector<float>(size(), 1)};
     const std::vector<int> labels = LabelsOf(groups, size());
     std::vector<Index> copy_of(size(), -1);
@@ -121,8 +121,8 @@ class Finder {
         std::vector<Membership>& found = answers.topics[i];
         if (labels[i] >= 0) found.push_back({labels[i], held_out[i]});
         float nearest = 0;
-        for (Index k = 0; k < likeness_.nearest.cols(); ++k) {
-          const Index j = likeness_.nearest(i, k);
+        for (Index k = 0; k < similarity_.nearest.cols(); ++k) {
+          const Index j = similarity_.nearest(i, k);
           if (j < i && copy_of[i] < 0 && k < 4 && IsNearCopy(probes, j)) copy_of[i] = j;
           if (labels[j] < 0 || std::ranges::count(found, labels[j], &Membership::topic) > 0) continue;
           nearest = std::max(nearest, model.Confidence(found.emplace_back(
@@ -152,7 +152,7 @@ class Finder {
   Random& random_;
   Progress& progress_;
   std::vector<WordTraits> traits_;  // For each channel.
-  Likeness likeness_;
+  SimilarityGraph similarity_;
 };
 
 }  // namespace
@@ -184,7 +184,7 @@ Topics FindTopics(TopicData data, const TopicOptions& options, Progress& progres
   progress.Begin("Describing the topics", 0);
   const std::vector<float> held_out =
       FitComponents(rows, finder.Weights(), groups, options.words.value_or(300), random, model);
-  Parts copies(finder.size());
+  DisjointSets copies(finder.size());
   const TopicAnswers answers = finder.Answer(model, groups, held_out, copies);
 
   const std::vector<int> copy_sets = copies.Numbers();
