@@ -1,7 +1,7 @@
 add_library(ensemble_probe MODULE EXCLUDE_FROM_ALL ensemble_probe.cc)
 target_link_libraries(ensemble_probe PRIVATE fewsight_learn)
 
-add_library(library_probe MODULE EXCLUDE_FROM_ALL library_probe.cc)
+add_library(library_probe MODULE EXCLUDE_FROM_ALL library_probe.cc predictors.cc)
 target_link_libraries(library_probe PRIVATE fewsight_jobs)
 
 # Built for this very CPU, which is the best case for it.

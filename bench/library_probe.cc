@@ -1,8 +1,8 @@
 // Lets the benchmarks call parts of the library through ctypes.
-#include "fewsight/learn/topics/top_spin.h"
 #include "fewsight/math/sparse_pca.h"
 #include "fewsight/math/svm.h"
 #include "fewsight/pipeline/items.h"
+#include "predictors.h"
 
 using namespace fewsight;
 
@@ -26,8 +26,8 @@ extern "C" void linear_svm(const float* data, int rows, int cols, const float* s
 // folder are taken in turn for learning and matching, for testing, and for learning alone.
 extern "C" void predictors(const char* folder, const int* categories, const int* turns, double* out) {
   Progress progress;
-  const Items items =
-      DescribeWithWords(OpenCollection(folder, progress), {folder}, {}, /*paper=*/true, 0, progress);
+  const Items items = LoadItems(OpenCollection(folder, progress), {.path = folder},
+                                {.topic_words = Method::kPaper}, progress);
   std::vector<Index> rows[3];
   std::vector<int> learnt;
   for (Index i = 0; i < items.listed; ++i) {
@@ -40,7 +40,7 @@ extern "C" void predictors(const char* folder, const int* categories, const int*
   const auto counts = [&](int role) { return Gather(items.words.counts[0], rows[role]); };
   for (int p = 0; p < 4; ++p) {
     const std::vector<Index> matches =
-        MatchPhotos(Predictor(p), {counts(2), learnt, counts(0), counts(1)}, progress);
+        MatchPhotos(CategoryPredictor(p), {counts(2), learnt, counts(0), counts(1)}, progress);
     for (std::size_t i = 0; i < matches.size(); ++i)
       out[p] += categories[rows[0][matches[i]]] == categories[rows[1][i]]
                     ? 1 / static_cast<double>(matches.size())

@@ -139,7 +139,7 @@ def test_refusals(cli, scenes):
     cli.refuses(
         "detect", folder, "--boxes", cli.table(HEADER, [("0.jpg", "dot", 5, 5, 3, 3)]), naming="no box to learn"
     )
-    cli.refuses("detect", folder, "--boxes", cli.table(HEADER, boxes), "--features", "hog", naming="own features")
+    cli.refuses("detect", folder, "--boxes", cli.table(HEADER, boxes), "--features", "pixels", naming="own features")
     cli.refuses("detect", cli.array(np.eye(3)), "--boxes", cli.table(HEADER, boxes), naming="is a matrix")
 
 

@@ -10,11 +10,11 @@
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <functional>
 
-#include "fewsight/model/any_model.h"
 #include "fewsight/pipeline/items.h"
 
 namespace fewsight::python {
@@ -29,7 +29,6 @@ struct Rows {
   AnyMatrix matrix;
   Array<float, 2> owner;
 
-  MatrixView Dense(Matrix& room) const;  // `room` holds them if they are sparse.
   AnyMatrix Share() const;
 };
 
@@ -37,7 +36,7 @@ struct Rows {
 struct Input {
   Path name;
   std::function<Collection()> open;
-  std::optional<FeaturePipeline> pipeline;  // Of the images that a matrix describes.
+  std::optional<FeatureOptions> described;  // See Source.
 };
 
 // Runs `work` without the GIL, and cancels it if Python gets a signal such as Ctrl-C.

@@ -3,13 +3,6 @@
 
 namespace fewsight::python {
 
-MatrixView Rows::Dense(Matrix& room) const {
-  if (matrix.is_dense()) return matrix.dense;
-  RequireMemory(4.0 * static_cast<double>(matrix.rows()) * static_cast<double>(matrix.cols()),
-                "X, as a dense matrix,");
-  return room = ToDense(matrix.sparse);
-}
-
 AnyMatrix Rows::Share() const {
   return {Matrix::Borrow(matrix.dense.data(), matrix.dense.rows(), matrix.dense.cols()), matrix.sparse};
 }
@@ -21,7 +14,7 @@ using Ids = std::vector<std::string>;
 Rows Checked(Rows rows) {
   if (rows.matrix.rows() == 0 || rows.matrix.cols() == 0)
     throw InputError("X is empty. Give at least one row and one column.");
-  RequireFinite(rows.matrix.dense, rows.matrix.sparse, "X");
+  RequireFinite(rows.matrix, "X");
   return rows;
 }
 
@@ -39,19 +32,14 @@ Rows SparseRows(const Array<Index, 1>& starts, const Array<std::int32_t, 1>& col
 }
 
 Input FromRows(const Path& name, const std::shared_ptr<const Rows>& rows, const Ids& ids, const Ids& columns,
-               const std::optional<FeaturePipeline>& pipeline) {
+               const std::optional<FeatureOptions>& described) {
   Require(ids.empty() || std::ssize(ids) == rows->matrix.rows(), "each row needs an id");
   const auto open = [=] {
-    AnyMatrix shared = rows->Share();
-    Collection collection{.path = name,
-                          .ids = ids,
-                          .matrix = std::move(shared.dense),
-                          .sparse = std::move(shared.sparse),
-                          .columns = columns};
+    Collection collection{.path = name, .ids = ids, .matrix = rows->Share(), .columns = columns};
     CheckAndNumber(collection);
     return collection;
   };
-  return {name, open, pipeline};
+  return {name, open, described};
 }
 
 // Each stack comes with NumPy's name for its type.
@@ -82,6 +70,19 @@ Input FromFiles(const Path& name, const Ids& ids, const std::vector<Path>& files
 }  // namespace
 
 void BindInputs(nb::module_& module) {
+  nb::class_<TableSource>(module, "Table")
+      .def_static("path", [](const Path& path) { return TableSource(path); })
+      .def_static("content",
+                  [](const Path& name, const nb::bytes& bytes) {
+                    return TableSource::InMemory(name, {bytes.c_str(), bytes.size()});
+                  })
+      .def_static("rows", [](const Path& name, const std::vector<std::vector<std::string>>& rows) {
+        std::string csv;
+        for (const std::vector<std::string>& row : rows) {
+          if (!row.empty()) AppendCsvRow(csv, std::vector<std::string_view>(row.begin(), row.end()));
+        }
+        return TableSource::InMemory(name, std::move(csv));
+      });
   nb::class_<Rows>(module, "Rows").def_static("dense", DenseRows).def_static("sparse", SparseRows);
   nb::class_<Input>(module, "Input")
       .def_ro("name", &Input::name)

@@ -20,13 +20,13 @@ struct Fitting {
     Interruptibly(progress, threads, [&] { work(progress); });
   }
 
-  AnyModel Wrap(decltype(Model::learnt) learnt, bool paper, const Rows& rows, Index labels) const {
-    return Model{.method = paper ? "paper" : "default",
-                 .classes = classes,
-                 .items = rows.matrix.rows(),
-                 .labels = labels,
-                 .columns = columns,
-                 .learnt = std::move(learnt)};
+  Model Wrap(Predictor learnt, bool paper, const Rows& rows, Index labels) const {
+    return {.method = paper ? Method::kPaper : Method::kDefault,
+            .classes = classes,
+            .items = rows.matrix.rows(),
+            .labels = labels,
+            .input = {.columns = columns},
+            .predictor = std::move(learnt)};
   }
 
   Examples AsExamples(const Rows& rows, const Array<std::int32_t, 1>& of_row) const {
@@ -53,7 +53,7 @@ nb::tuple FitClassifier(const Fitting& fitting, const Rows& rows, const Array<st
   Learnt learnt;
   fitting.Run([&](Progress& progress) {
     Matrix room;
-    const MatrixView features = rows.Dense(room);
+    const MatrixView features = DenseView(rows.matrix, room);
     const Pool pool = BuildPool(features, fitting.seed, progress);
     learnt =
         paper ? LearnByPaper(features, pool, examples,
@@ -76,7 +76,8 @@ nb::tuple FitSelection(const Fitting& fitting, const Rows& rows, const Array<std
   Selection selection;
   fitting.Run([&](Progress& progress) {
     AnyMatrix dense;
-    if (!rows.matrix.is_dense() && !MayStaySparse(rows.matrix.sparse, options)) rows.Dense(dense.dense);
+    if (!rows.matrix.is_dense() && !MayStaySparse(rows.matrix.sparse, options))
+      DenseView(rows.matrix, dense.dense);
     selection = SelectFeatures(dense.is_dense() ? dense : rows.matrix, examples, options, progress);
   });
   std::map<Index, double> curve;
@@ -92,11 +93,12 @@ nb::tuple FitTags(const Fitting& fitting, const Rows& rows,
   Bags bags{.tag_count = static_cast<int>(fitting.classes.size()), .exclusive = exclusive};
   for (const auto& [own, tags] : tagged_rows) bags.bags.push_back({own, tags});
   std::optional<Kernel> kernel;
-  if (kernel_name) kernel = static_cast<Kernel>(std::ranges::find(kKernelNames, *kernel_name) - kKernelNames);
+  if (kernel_name)
+    kernel = static_cast<Kernel>(OptionVisitor::CheckChoice("kernel", *kernel_name, kKernelNames));
   Tagged tagged;
   fitting.Run([&](Progress& progress) {
     Matrix room;
-    tagged = FitTagger(rows.Dense(room), bags, {paper, kernel, alpha, fitting.seed}, progress);
+    tagged = FitTagger(DenseView(rows.matrix, room), bags, {paper, kernel, alpha, fitting.seed}, progress);
   });
   return nb::make_tuple(fitting.Wrap(std::move(tagged.model), paper, rows, std::ssize(bags.bags)),
                         ToArray(std::move(tagged.answers.classes)),

@@ -19,13 +19,25 @@ nb::list RowsOf(const Run& run) {
   return rows;
 }
 
-using State =
-    std::tuple<std::string, std::vector<std::pair<std::string, Path>>, std::map<std::string, std::string>,
-               std::vector<Row>, Reasons, std::map<std::string, std::string>, std::string>;
+using Inputs =
+    std::vector<std::tuple<std::string, Path, std::optional<nb::bytes>>>;  // Role, name, any content.
+using Texts = std::map<std::string, std::string>;
+using State = std::tuple<std::string, int, Inputs, Texts, std::vector<Row>, Reasons, Texts, std::string>;
+
+nb::tuple GetState(const Run& run) {
+  Inputs inputs;
+  for (const auto& [role, table] : run.inputs)
+    inputs.emplace_back(role, table.name(),
+                        table.bytes() != nullptr ? std::optional(ToBytes(*table.bytes())) : std::nullopt);
+  return nb::make_tuple(run.command, static_cast<int>(run.kind.value()), inputs, run.options, RowsOf(run),
+                        ReasonsOf(run.skipped), run.tables, run.report);
+}
 
 void SetState(Run& run, const State& state) {
-  const auto& [command, inputs, options, rows, reasons, tables, report] = state;
-  new (&run) Run{{command, {inputs.begin(), inputs.end()}, options}};
+  const auto& [command, kind, inputs, options, rows, reasons, tables, report] = state;
+  new (&run) Run{{.command = command, .kind = static_cast<ModelKind>(kind), .options = options}};
+  for (const auto& [role, name, bytes] : inputs)
+    run.inputs.emplace(role, bytes ? TableSource::InMemory(name, {bytes->c_str(), bytes->size()}) : name);
   for (const auto& [id, label, confidence, guess, box, seconds] : rows)
     run.results.push_back({id,
                            label,
@@ -63,22 +75,7 @@ void BindRuns(nb::module_& module) {
       .def_ro("tables", &Run::tables)
       .def("rows", RowsOf)
       .def("skipped", [](const Run& run) { return ReasonsOf(run.skipped); })
-      .def("model",
-           [](const Run& run) {
-             return run.model      ? std::optional<AnyModel>(*run.model)
-                    : run.detector ? std::optional<AnyModel>(*run.detector)
-                                   : std::nullopt;
-           })
-      .def("set_model",
-           [](Run& run, const AnyModel& model) {
-             std::holds_alternative<Model>(model) ? void(run.model = std::get<Model>(model))
-                                                  : void(run.detector = std::get<Detector>(model));
-           })
-      .def("forget",
-           [](Run& run, const Path& folder) {
-             std::erase_if(run.inputs,
-                           [&](const auto& input) { return input.second.parent_path() == folder; });
-           })
+      .def_rw("model", &Run::model, nb::arg().none())
       .def("save",
            [](const Run& run, const Path& folder) {
              std::vector<std::string> notes;
@@ -90,12 +87,7 @@ void BindRuns(nb::module_& module) {
              return notes;
            })
       .def_static("join", Join)
-      .def("__getstate__",
-           [](const Run& run) {
-             return nb::make_tuple(
-                 run.command, std::vector<std::pair<std::string, Path>>(run.inputs.begin(), run.inputs.end()),
-                 run.options, RowsOf(run), ReasonsOf(run.skipped), run.tables, run.report);
-           })
+      .def("__getstate__", GetState)
       .def("__setstate__", SetState);
 }
 

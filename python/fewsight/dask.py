@@ -12,7 +12,7 @@ from distributed import Client, as_completed, get_client, get_worker
 
 from fewsight import _core
 from fewsight.inputs import Features, Path
-from fewsight.options import Common, Describing, as_words, prepared
+from fewsight.options import Common, Describing, as_keywords, naming_missing
 from fewsight.runs import Model, Run, load
 
 if TYPE_CHECKING:
@@ -23,8 +23,8 @@ T = TypeVar("T")
 _turn = threading.Lock()  # A batch uses all the threads of its worker.
 
 
-def _describe(recipe: _core.Recipe, batch: _core.Input, options: dict[str, Any]) -> tuple[Any, ...]:
-    return _core.describe(as_words("features", [batch.name], {"out": "unused", **options}), batch, recipe)[:3]
+def _describe(chosen: _core.ChosenFeatures, batch: _core.Input, options: dict[str, Any]) -> tuple[Any, ...]:
+    return _core.describe(as_keywords({"INPUT": batch.name, **options}), batch, chosen)[:3]
 
 
 def _apply(model: Model, batch: _core.Input, options: dict[str, Any]) -> _core.Run:
@@ -85,16 +85,16 @@ def features(
 ) -> Features:
     """As fewsight.features, for a folder."""
     root = os.path.abspath(input)
-    with prepared("features", [root], {"out": "unused", **more}) as (words, _):
-        *_, unlisted, recipe = plan = _core.plan(words)
+    with naming_missing([root]):
+        *_, unlisted, chosen = plan = _core.plan(as_keywords({"INPUT": root, **more}), True)
     common = {name: value for name, value in more.items() if name in Common.__annotations__}
-    values, ids, skipped = zip(*_spread(_describe, recipe, root, plan, common, client, batch_size), strict=True)
+    values, ids, skipped = zip(*_spread(_describe, chosen, root, plan, common, client, batch_size), strict=True)
     found = Features(
         np.concatenate([part for part in values if len(part)] or values),
         [one for part in ids for one in part],
         [*unlisted, *(one for part in skipped for one in part)],
         root,
-        recipe,
+        chosen,
     )
     _require_some(root, len(found), found.skipped)
     return found
@@ -111,8 +111,8 @@ def apply(
 ) -> Run:
     """As Model.apply, for a folder. The run has no report."""
     root, options = os.path.abspath(input), dict(more, min_confidence=min_confidence)
-    with prepared("apply", ["<model>", root], {"out": "unused", **options}) as (words, _):
-        plan = _core.plan(words)
+    with naming_missing([root]):
+        plan = _core.plan(as_keywords({"INPUT": root, **more}), False)
     tool = model if isinstance(model, Model) else load(model)
     run = Run(_core.Run.join(_spread(_apply, tool, root, plan, options, client, batch_size), plan[2]))
     _require_some(root, len(run.results), run.skipped)

@@ -23,7 +23,7 @@ class Features:
     ids: list[str] = field(repr=False)
     skipped: list[tuple[str, str]]
     source: Path
-    recipe: _core.Recipe | None = field(repr=False)
+    chosen: _core.ChosenFeatures | None = field(repr=False)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return self.values.astype(dtype or self.values.dtype, copy=bool(copy))
@@ -91,7 +91,7 @@ def as_input(items: Input) -> _core.Input | None:
     if isinstance(items, _core.Input):
         return items
     if isinstance(items, Features):
-        return _core.Input.rows(items.source, as_rows(items.values), items.ids, [], items.recipe)
+        return _core.Input.rows(items.source, as_rows(items.values), items.ids, [], items.chosen)
     if hasattr(items, "select_dtypes"):
         return _from_frame(items)
     if not hasattr(items, "shape") or len(items.shape) == 1:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from fewsight import _core
 from fewsight.inputs import Features, Input, Path, as_input
-from fewsight.options import Describing, prepared, run_job
+from fewsight.options import Describing, as_keywords, as_table, naming_missing, run_job
 from fewsight.runs import Run
 
 if TYPE_CHECKING:
@@ -108,14 +108,9 @@ def features(input: Input, **more: "Unpack[Describing]") -> Features:
     """Describe each image by a row of numbers."""
     held = as_input(input)
     source = held.name if held else os.path.abspath(input)
-    with prepared("features", [source], {"out": "unused", **more}) as (words, _):
-        values, ids, skipped, recipe = _core.describe(words, held, None)
-    return Features(values, ids, skipped, source, recipe)
-
-
-def _execute(command: str, places: Sequence[Path], **options: Any) -> str:
-    with prepared(command, places, options) as (words, _):
-        return os.fsdecode(_core.execute(words))
+    with naming_missing([source, *more.values()]):
+        values, ids, skipped, chosen = _core.describe(as_keywords({"INPUT": source, **more}), held, None)
+    return Features(values, ids, skipped, source, chosen)
 
 
 @contextmanager
@@ -128,8 +123,8 @@ def _saved(results: Run | Path) -> Iterator[Path]:
 
 def score(results: Run | Path, truth: Table) -> dict[str, Any]:
     """Accuracy, pairwise F1 or average precision, whichever fits."""
-    with _saved(results) as path:
-        return json.loads(_execute("score", [path], truth=truth, json=True))
+    with _saved(results) as path, naming_missing([path, truth]):
+        return json.loads(_core.score(path, as_table("truth", truth)))
 
 
 def export(
@@ -143,10 +138,9 @@ def export(
     quiet: bool = False,
 ) -> None:
     """Write results in the form of another tool."""
-    with _saved(results) as folder:
-        _execute(
-            "export", [folder], to=to, out=path, copy=copy, input=input, min_confidence=min_confidence, quiet=quiet
-        )
+    with _saved(results) as folder, naming_missing([folder, input]):
+        options = {"OUT": folder, "to": to, "copy": copy, "input": input, "min_confidence": min_confidence}
+        _core.export(as_keywords(options | {"quiet": quiet}), path)
 
 
 def review(
@@ -158,10 +152,10 @@ def review(
     **more: "Unpack[Describing]",
 ) -> None:
     """Serve the page to label and correct, until you interrupt it."""
-    with suppress(KeyboardInterrupt):
-        _execute("review", [input], out=out, port=port, no_browser=no_browser, **more)
+    with suppress(KeyboardInterrupt), naming_missing([input, *more.values()]):
+        _core.review(as_keywords({"INPUT": input, "port": port, "no_browser": no_browser, **more}), out or "")
 
 
 def cache(*, clear: bool = False) -> str:
     """Where the cache of features is, and its size."""
-    return _execute("cache", [], clear=clear).strip()
+    return os.fsdecode(_core.cache(clear))

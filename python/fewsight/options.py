@@ -1,9 +1,7 @@
-"""From keywords to the command line's words, so that both have the same defaults and checks."""
+"""From keywords to the values of a job's options."""
 
-import csv
+import io
 import os
-import re
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypedDict
@@ -61,26 +59,25 @@ def _rows(name: str, value: Any) -> Iterable[Iterable[Any]]:
         return [frame.rename(columns={"index": "id"} if unnamed else {}).columns, *frame.itertuples(index=False)]
     if name in ("boxes", "regions"):
         return [_BOX, *value]
-    if name in ("names", "vocabulary"):
-        return [[line] for line in value]
     if name not in _HEADERS:
         raise TypeError(f"{name} takes a path or a data frame, not {type(value).__name__}.")
     return [_HEADERS[name], *(value.items() if hasattr(value, "items") else enumerate(value))]
 
 
-def as_file(name: str, value: Any, folder: str) -> Path:
-    """Tables pass through a file, so that they are read as files are."""
-    if is_path(value):
+def as_table(name: str, value: Any) -> _core.Table:
+    """What is in memory is read as a file that held it would be."""
+    if isinstance(value, _core.Table):
         return value
-    path = os.path.join(folder, name)
+    if is_path(value):
+        return _core.Table.path(value)
     if name in ("labels", "truth") and not hasattr(value, "items"):
-        vector = np.asarray(value)
-        np.save(path + ".npy", vector if vector.dtype != object else np.array([_cell(label) for label in vector]))
-        return path + ".npy"
-    with open(path + ".csv", "w", newline="", encoding="utf-8") as file:
-        # Reading takes one apostrophe off.
-        csv.writer(file).writerows([re.sub("^'", "''", _cell(cell)) for cell in row] for row in _rows(name, value))
-    return path + ".csv"
+        vector, file = np.asarray(value), io.BytesIO()
+        np.save(file, vector if vector.dtype != object else np.array([_cell(label) for label in vector]))
+        return _core.Table.content(f"{name}.npy", file.getvalue())
+    if name in ("names", "vocabulary") and not hasattr(value, "select_dtypes"):
+        lines = ('"' + _cell(line).replace('"', '""') + '"\n' for line in value)
+        return _core.Table.content(f"{name}.txt", "".join(lines).encode())
+    return _core.Table.rows(f"{name}.csv", [list(map(_cell, row)) for row in _rows(name, value)])
 
 
 def _are_files(value: Any) -> bool:
@@ -91,48 +88,39 @@ def _are_files(value: Any) -> bool:
     )
 
 
-def as_words(command: str, places: Sequence[Path], options: Mapping[str, Any], scratch: str = "") -> list[bytes]:
+def _values(name: str, value: Any) -> list[bytes | _core.Table]:
+    if name in (*_HEADERS, "boxes", "regions", "names", "vocabulary", "signs"):
+        return [
+            as_table(name, one) for one in (value if name in ("labels", "boxes") and _are_files(value) else [value])
+        ]
+    return [
+        os.fsencode(one if is_path(one) else str(one))
+        for one in (value if isinstance(value, list | tuple) else [value])
+    ]
+
+
+def as_keywords(options: Mapping[str, Any]) -> dict[str, list[bytes | _core.Table]]:
     """None and False leave an option at its default."""
-    words = [command]
-    for name, value in options.items():
-        flag = "--" + name.replace("_", "-")
-        if value is None or value is False:
-            continue
-        if value is True:
-            words.append(flag)
-        elif name in (*_HEADERS, "boxes", "regions", "names", "vocabulary", "signs"):
-            tables = value if name in ("labels", "boxes") and _are_files(value) else [value]
-            words += [f"{flag}={os.fsdecode(as_file(name, table, scratch))}" for table in tables]
-        else:
-            words += [
-                f"{flag}={os.fsdecode(one) if is_path(one) else one}"
-                for one in (value if isinstance(value, list | tuple) else [value])
-            ]
-    return [os.fsencode(word) for word in (*words, "--", *places)]
+    given = {name: value for name, value in options.items() if value is not None and value is not False}
+    return {name.replace("_", "-"): _values(name, value) for name, value in given.items()}
 
 
 @contextmanager
-def prepared(command: str, places: Sequence[Path], options: Mapping[str, Any]) -> Iterator[tuple[list[bytes], str]]:
-    """The words, and the folder in which their tables lie meanwhile."""
-    with tempfile.TemporaryDirectory(prefix="fewsight-") as scratch:
-        try:
-            yield as_words(command, places, options, scratch), scratch
-        except ValueError as error:
-            message = str(error).replace(scratch + os.sep, "")
-            named = (os.fsdecode(path) for path in (*places, *options.values()) if is_path(path))
-            missing = any(
-                message.startswith(f"{path}: ") and not path.startswith("<") and not os.path.exists(path)
-                for path in named
-            )
-            raise (FileNotFoundError if missing else ValueError)(message) from None
+def naming_missing(values: Iterable[Any]) -> Iterator[None]:
+    """Turns an error about one of these paths, if that is not there, into FileNotFoundError."""
+    try:
+        yield
+    except ValueError as error:
+        for path in (os.fsdecode(value) for value in values if is_path(value)):
+            if str(error).startswith(f"{path}: ") and not path.startswith("<") and not os.path.exists(path):
+                raise FileNotFoundError(str(error)) from None
+        raise
 
 
 def run_job(
     command: str, items: Input, options: Mapping[str, Any], model: _core.Model | None = None, partial: bool = False
 ) -> _core.Run:
     held = as_input(items)
-    places = [*(["<model>"] if model else []), held.name if held else items]
-    with prepared(command, places, {"out": "unused", **options}) as (words, scratch):
-        run = _core.run_job(words, held, model, partial)
-        run.forget(scratch)
-        return run
+    options = {"INPUT": held.name if held else items, "MODEL": model and "<model>", **options}
+    with naming_missing(options.values()):
+        return _core.run_job(command, as_keywords(options), held, model, partial)

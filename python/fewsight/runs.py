@@ -47,7 +47,7 @@ class Model:
 
     @cached_property
     def classes(self) -> list[str]:
-        return self._core.classes()
+        return self._core.classes
 
     @property
     def info(self) -> dict[str, Any]:
@@ -77,7 +77,7 @@ class Model:
         if hasattr(X, "select_dtypes"):
             rows = self._apply(X.reset_index(drop=True), {"quiet": True}, True).rows()
             return np.array([next(own)[1] for _, own in groupby(rows, itemgetter(0))])
-        return np.array([*self.classes, ""])[self._core.predict(as_rows(X), [], None, 0)[0]]
+        return np.array([*self.classes, ""])[self._core.predict(as_rows(X), [], None, 0)]
 
 
 def load(path: Path) -> Model:
@@ -92,7 +92,7 @@ class Run:
     def __init__(self, core: _core.Run, model: Model | None = None) -> None:
         self._core = core
         if model:
-            core.set_model(model._core)
+            core.model = model._core
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Run, (self._core, self.model)
@@ -117,7 +117,7 @@ class Run:
 
     @cached_property
     def model(self) -> Model | None:
-        return Model(core) if (core := self._core.model()) else None
+        return Model(core) if (core := self._core.model) else None
 
     @property
     def report(self) -> str:

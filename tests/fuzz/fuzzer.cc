@@ -66,9 +66,9 @@ void ApplyAsModel(std::string_view bytes, Progress& progress) {
     packed = EncodeModelFile(
         {manifest, ReadModelFile(InputFile(Path(MODELS) / manifest["fixture"].get<std::string>())).arrays});
   }
-  const auto model = std::make_shared<const AnyModel>(LoadAnyModel({"model", packed}));
+  const auto model = std::make_shared<const Model>(LoadModel(InputFile("model", packed)));
   Apply({.loaded = model,
-         .input = {.path = Path(MODELS) / (PipelineOf(*model) != nullptr ? "scene.png" : "rows.csv"),
+         .input = {.path = Path(MODELS) / (model->input.pipeline ? "scene.png" : "rows.csv"),
                    .cache = {.enabled = false},
                    .partial = true}},
         progress);

@@ -79,7 +79,7 @@ class ModelEstimator(Estimator):
 
     def _best(self, X: Any) -> np.ndarray:
         rows = self._new_rows(X)
-        return self.model_._core.predict(rows, [], None, self.threads or 0)[0]
+        return self.model_._core.predict(rows, [], None, self.threads or 0)
 
     def _scores(self, X: Any) -> np.ndarray:
         rows = self._new_rows(X)

@@ -93,7 +93,7 @@ class TopicModel(Transformer, ClusterMixin, ModelEstimator):
         items = _core.Input.rows("<matrix>", as_rows(X), [], list(getattr(self, "feature_names_in_", [])), None)
         options = {"topics": self.n_topics, "sparse": self.n_words, "method": self.method, "seed": self._seed()}
         run = run_job("topics", items, options | {"threads": self.threads, "quiet": True, "no_cache": True})
-        model = run.model()
+        model = run.model
         assert model
         self.model_, self.components_ = Model(model), model.components()
         self.n_topics_ = self._n_features_out = len(self.model_.classes)

@@ -1,6 +1,5 @@
 """Objects from boxes."""
 
-import tempfile
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,7 +10,7 @@ from fewsight import _core
 from fewsight.estimators.base import ModelEstimator
 from fewsight.inputs import as_input, is_path
 from fewsight.jobs import score
-from fewsight.options import as_file, run_job
+from fewsight.options import as_table, run_job
 from fewsight.runs import Run
 
 
@@ -98,5 +97,4 @@ class Detector(ModelEstimator):
 
     def score(self, X: Sequence[Any], y: Sequence[Any], labels: Sequence[Any] | None = None) -> float:
         """VOC average precision."""
-        with tempfile.TemporaryDirectory(prefix="fewsight-") as scratch:
-            return score(self._scan(X, 0), as_file("boxes", _table(X, y, labels), scratch))["ap"]
+        return score(self._scan(X, 0), as_table("boxes", _table(X, y, labels)))["ap"]

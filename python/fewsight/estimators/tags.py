@@ -88,7 +88,7 @@ class BagMetricLearner(Transformer, ModelEstimator):
         """By default a row that is like no tag gets none; `min_confidence=0` gives every best guess."""
         rows = self._new_rows(X)
         groups = [] if bags is None else list(_group(bags, np.shape(X)[0]).values())
-        return self._name(self.model_._core.predict(rows, groups, self.min_confidence, self.threads or 0)[0])
+        return self._name(self.model_._core.predict(rows, groups, self.min_confidence, self.threads or 0))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """A row's may sum to less than 1."""

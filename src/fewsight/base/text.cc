@@ -165,6 +165,17 @@ std::optional<Index> ParseCount(std::string_view text) {
   return static_cast<Index>(*value);
 }
 
+std::vector<std::string> Split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> pieces;
+  for (std::size_t begin = 0; begin <= text.size();) {
+    const std::size_t end = std::min(text.find_first_of(separators, begin), text.size());
+    if (const std::string_view piece = Trim(text.substr(begin, end - begin)); !piece.empty())
+      pieces.emplace_back(piece);
+    begin = end + 1;
+  }
+  return pieces;
+}
+
 bool NaturalLess(std::string_view a, std::string_view b) {
   std::string_view left = a;
   std::string_view right = b;

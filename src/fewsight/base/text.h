@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "fewsight/base/index.h"
 
@@ -24,6 +25,9 @@ std::string Quote(std::string_view text);  // For a message: in quotes, short, w
 // Removes the first line, or the first word between blanks, from `text`, and returns it.
 std::string_view TakeLine(std::string_view& text);
 std::string_view TakeWord(std::string_view& text);
+
+// The pieces between any of the separators, trimmed. Empty ones are left out.
+std::vector<std::string> Split(std::string_view text, std::string_view separators);
 
 // Only if all of `text` is the number. "nan" and "inf" are numbers.
 std::optional<double> ParseNumber(std::string_view text, char decimal_mark = '.');

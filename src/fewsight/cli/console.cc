@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstdio>
 
+#include "fewsight/pipeline/source.h"
+
 namespace fewsight {
 namespace {
 
@@ -32,6 +34,18 @@ std::string FormatProgress(std::string_view stage, Index done, Index total, doub
   return fmt::format(
       "{}  {} left", line,
       FormatDuration(seconds_spent * static_cast<double>(total - done) / static_cast<double>(done)));
+}
+
+void VisitOptions(CallOptions& options, OptionVisitor& visitor) {
+  if (std::ranges::count(visitor.options, "seed", &Option::name) == 0)
+    VisitSeed(options.unused_seed, visitor);
+  visitor.Number("threads", "N", options.threads, kCount, "At most this many; by default one for each core");
+  visitor.Flag("quiet", options.quiet, "No progress and no messages but errors").letter = 'q';
+}
+
+void Console::PrintAddress(const std::string& address) {
+  std::puts(address.c_str());
+  std::fflush(stdout);
 }
 
 Console::Console() : terminal_(isatty(STDERR_FILENO) != 0) {}

@@ -6,8 +6,19 @@
 #include <string_view>
 
 #include "fewsight/base/progress.h"
+#include "fewsight/formats/options.h"
 
 namespace fewsight {
+
+// What every job takes besides its own options.
+struct CallOptions {
+  std::optional<int> threads;  // By default one for each core.
+  bool quiet = false;
+  std::uint64_t unused_seed = 0;  // For a job in which nothing is random.
+};
+
+// It follows the job's own.
+void VisitOptions(CallOptions& options, OptionVisitor& visitor);
 
 // A terminal gets a bar that is redrawn in place; a log gets a line now and then.
 class Console {
@@ -20,6 +31,8 @@ class Console {
   void Say(std::string_view message);
   void Complain(std::string_view message);
   void ClearBar();
+
+  static void PrintAddress(const std::string& address);  // On standard output, at once.
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "fewsight/base/error.h"
+#include "fewsight/base/parallel.h"
 #include "fewsight/cli/arguments.h"
 #include "fewsight/cli/console.h"
 
@@ -41,13 +42,16 @@ int Main(int argc, const char* const* argv) {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   try {
-    const std::optional<Invocation> invocation = ParseArguments({argv + 1, argv + argc});
-    if (!invocation) return 0;
-    console.quiet = invocation->quiet;
+    const std::vector<Command> commands = ListCommands();
+    const Invocation invocation = ParseArguments({argv + 1, argv + argc}, commands);
+    if (invocation.command == nullptr) return 0;
+    console.quiet = invocation.call.quiet;
     std::signal(SIGINT, Interrupt);
     std::signal(SIGTERM, Interrupt);
     std::signal(SIGXFSZ, SIG_IGN);  // So that a limit on files is an error like a full disk.
-    const std::string output = Execute(*invocation, progress);
+    std::string output;
+    WithThreads(invocation.call.threads.value_or(0),
+                [&] { output = invocation.command->execute(invocation.out, progress); });
     console.ClearBar();
     const bool printed = std::fputs(output.c_str(), stdout) >= 0 && std::fflush(stdout) == 0;
     return printed ? 0 : Fail("standard output cannot be written.", kFailed);

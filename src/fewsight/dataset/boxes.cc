@@ -210,17 +210,18 @@ double Coordinate(std::string_view text, const std::string& place) {
   return value;
 }
 
-Boxes ReadBoxes(const Path& path, bool may_be_empty) {
+Boxes ReadBoxes(const TableSource& source, bool may_be_empty) {
+  const Path path = source.name();
   Boxes boxes;
   const std::vector<Annotation>& annotations = boxes.annotations;
-  if (std::filesystem::is_directory(path)) {
+  if (std::filesystem::is_directory(source.path())) {
     ReadFolder(path, boxes);
   } else if (Extension(path) == ".json") {
-    ReadJson(InputFile(path), boxes);
+    ReadJson(source.Open(), boxes);
   } else if (Extension(path) == ".xml") {
-    ReadXml(InputFile(path), path.stem().string(), boxes);
+    ReadXml(source.Open(), path.stem().string(), boxes);
   } else {
-    ReadBoxTable(InputFile(path), may_be_empty, boxes);
+    ReadBoxTable(source.Open(), may_be_empty, boxes);
   }
   if (annotations.empty() && !may_be_empty)
     throw InputError("{}: holds no boxes. Give a file with some.", path.string());

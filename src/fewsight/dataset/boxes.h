@@ -9,6 +9,7 @@
 #include "fewsight/base/image.h"
 #include "fewsight/base/records.h"
 #include "fewsight/formats/table.h"
+#include "fewsight/formats/table_source.h"
 
 namespace fewsight {
 
@@ -39,7 +40,7 @@ struct Boxes {
 
 // From our table or a corner CSV, MegaDetector JSON (from confidence 0.2), COCO JSON, dlib XML, or a folder
 // of Pascal VOC XML or YOLO text files.
-Boxes ReadBoxes(const Path& path, bool may_be_empty = false);
+Boxes ReadBoxes(const TableSource& source, bool may_be_empty = false);
 
 // A number of pixels or seconds, or an error that names `place`.
 double Coordinate(std::string_view text, const std::string& place);

@@ -17,7 +17,7 @@ namespace fewsight {
 namespace {
 
 Index CountRows(const Collection& collection) {
-  return std::max({collection.matrix.rows(), collection.sparse.rows(), collection.images.size()});
+  return std::max(collection.matrix.rows(), collection.images.size());
 }
 
 std::vector<std::string> ReadIds(const Path& path, Index rows) {
@@ -66,14 +66,14 @@ void ReadRows(Collection& collection, Progress& progress) {
   if (ArrayFile::Recognises(file) || Extension(path) == ".npy") {
     ArrayFile array(std::move(file));
     if (array.shape().size() == 2) {
-      collection.matrix = array.ReadMatrix();
+      collection.matrix.dense = array.ReadMatrix();
     } else {
       collection.images.Add(std::move(array));
     }
   } else {
     FeatureMatrix read = ReadTextMatrix(file, Extension(path), progress);
     collection.matrix = std::move(read.values);
-    collection.sparse = std::move(read.sparse);
+
     collection.ids = std::move(read.ids);
     collection.columns = std::move(read.columns);
     collection.omits_zero_columns = read.omits_zero_columns;
@@ -85,9 +85,10 @@ void ReadRows(Collection& collection, Progress& progress) {
 
 }  // namespace
 
-void RequireFinite(const Matrix& dense, const SparseMatrix& sparse, const std::string& name) {
+void RequireFinite(const AnyMatrix& matrix, const std::string& name) {
+  const auto& [dense, sparse] = matrix;
   constexpr float kLargest = 1e15F;  // Squares and their sums must stay finite too.
-  const std::span<const float> all = sparse.rows() > 0 ? sparse.values : dense.values();
+  const std::span<const float> all = matrix.values();
   const auto fine = [](float value) { return std::abs(value) < kLargest; };
   const auto firsts = ParallelMap(std::ssize(all), 1 << 18, [&](Index begin, Index end) {
     const std::span values = all.subspan(begin, end - begin);
@@ -114,7 +115,7 @@ void CheckAndNumber(Collection& collection) {
     throw InputError("{}: is past the limits of {} rows and {} columns. Work on a part of it.",
                      collection.path.string(), limits::kItems, limits::kColumns);
   }
-  RequireFinite(collection.matrix, collection.sparse, collection.path.string());
+  RequireFinite(collection.matrix, collection.path.string());
   RequireDifferentIds(collection.ids, collection.path);
   if (!collection.ids.empty()) return;
   RequireMemory(200.0 * static_cast<double>(rows),
@@ -137,11 +138,17 @@ void Collection::MakeDense() {
   if (!is_sparse()) return;
   RequireMemory(4.0 * static_cast<double>(size()) * static_cast<double>(width()),
                 fmt::format("{}, as a dense matrix of {} x {},", path.string(), size(), width()));
-  matrix = ToDense(std::exchange(sparse, {}));
+  matrix = {.dense = ToDense(matrix.sparse)};
 }
 
 void Collection::MakeSparse() {
-  if (!is_sparse()) sparse = ToSparse(std::exchange(matrix, {}));
+  if (!is_sparse()) matrix = {.sparse = ToSparse(matrix.dense)};
+}
+
+std::map<std::string_view, std::string_view> Collection::SkippedById() const {
+  std::map<std::string_view, std::string_view> reasons;
+  for (const auto& [id, reason] : skipped) reasons.emplace(id, reason);
+  return reasons;
 }
 
 Collection OpenCollection(const Path& path, Progress& progress) {

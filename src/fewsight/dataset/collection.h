@@ -1,6 +1,7 @@
 // INPUT, in any of its forms.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -8,7 +9,7 @@
 #include "fewsight/base/records.h"
 #include "fewsight/formats/file.h"
 #include "fewsight/image/image_set.h"
-#include "fewsight/math/sparse.h"
+#include "fewsight/math/any_matrix.h"
 
 namespace fewsight {
 
@@ -21,17 +22,16 @@ struct Collection {
 
   ImageSet images;
 
-  Matrix matrix;                     // Finite.
-  SparseMatrix sparse;               // In its place, from a sparse format.
+  AnyMatrix matrix;                  // Finite.
   std::vector<std::string> columns;  // Empty if the file names none.
   bool omits_zero_columns = false;
 
   Index size() const { return std::ssize(ids); }
   bool has_images() const { return images.size() > 0; }
-  bool is_sparse() const { return sparse.rows() > 0; }
-  Index width() const { return is_sparse() ? sparse.cols : matrix.cols(); }
+  bool is_sparse() const { return matrix.sparse.rows() > 0; }
+  Index width() const { return matrix.cols(); }
+  std::map<std::string_view, std::string_view> SkippedById() const;  // With the reasons.
 
-  // Leave the values in `matrix`, or in `sparse`.
   void MakeDense();
   void MakeSparse();
 };
@@ -42,8 +42,8 @@ Collection OpenCollection(const Path& path, Progress& progress);
 // Finishes one that was filled from memory. Without ids, the items get their numbers.
 void CheckAndNumber(Collection& collection);
 
-// Of whichever has rows. The error starts with `name`.
-void RequireFinite(const Matrix& dense, const SparseMatrix& sparse, const std::string& name);
+// The error starts with `name`.
+void RequireFinite(const AnyMatrix& matrix, const std::string& name);
 
 // The id of a crop or a shot as an item of its own, as media fragments are named.
 std::string FragmentId(std::string id, const Where& where);

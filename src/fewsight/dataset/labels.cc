@@ -9,10 +9,10 @@
 #include "fewsight/dataset/boxes.h"
 #include "fewsight/dataset/folder.h"
 #include "fewsight/dataset/results.h"
+#include "fewsight/dataset/run_record.h"
 #include "fewsight/dataset/spellings.h"
 #include "fewsight/dataset/topic_names.h"
 #include "fewsight/formats/array_file.h"
-#include "fewsight/formats/output.h"
 #include "fewsight/formats/table.h"
 
 namespace fewsight {
@@ -36,9 +36,11 @@ std::vector<Label> ReadLabelTable(const InputFile& file, const IdIndex& index, E
   const Index id = index.FindColumn(table);
   const WhereColumns where(table);
   // Find and replace renames a topic in both columns, and an item may have several topics.
+  const std::optional<ModelKind> kind = ReadRunRecord(file.path()).kind;
   const bool topics =
-      guess && (ReadRunRecord(file.name()).command == "topics" ||
-                std::ranges::any_of(table.rows, [&](const Record& row) { return IsTopicName(row[*guess]); }));
+      guess && (kind ? kind == ModelKind::kTopics : std::ranges::any_of(table.rows, [&](const Record& row) {
+        return IsTopicName(row[*guess]);
+      }));
 
   std::vector<Label> labels;
   for (const Record& row : table.rows) {
@@ -149,10 +151,10 @@ bool IsClassFolder(const Path& path) {
 
 }  // namespace
 
-std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
-                              Progress& progress, EmptyLabels empty) {
-  if (IsClassFolder(path)) return ReadClassFolders(path, progress);
-  InputFile file(ResultsPath(path));
+std::vector<Label> ReadLabels(const TableSource& source, const IdIndex& index,
+                              std::span<const std::string> row_ids, Progress& progress, EmptyLabels empty) {
+  if (IsClassFolder(source.path())) return ReadClassFolders(source.path(), progress);
+  InputFile file = ResultsTable(source).Open();
   if (ArrayFile::Recognises(file)) return ReadLabelVector(ArrayFile(std::move(file)), row_ids, progress);
   return ReadLabelTable(file, index, empty);
 }
@@ -191,18 +193,21 @@ std::vector<Index> PiecesMeant(const Label& label, std::span<const Where> pieces
   return meant;
 }
 
-AttachedLabels AttachLabels(std::span<const Path> paths, Collection& collection, Progress& progress) {
+AttachedLabels AttachLabels(std::span<const TableSource> sources, const Collection& collection,
+                            Progress& progress) {
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   ExampleFinder finder(collection.images);
   AttachedLabels attached;
   std::vector<Label> labels;
   std::set<Path> inherited;
-  for (const Path& path : paths) {
-    std::ranges::move(ReadLabels(path, index, collection.ids, progress), std::back_inserter(labels));
+  for (const TableSource& source : sources) {
+    const Path path = source.path();
+    std::ranges::move(ReadLabels(source, index, collection.ids, progress), std::back_inserter(labels));
     if (IsClassFolder(path)) {
       attached.class_folders.insert(std::filesystem::weakly_canonical(path));
     } else {
-      for (const Path& folder : ReadRunRecord(ResultsPath(path)).Inputs("examples")) inherited.insert(folder);
+      for (const TableSource& folder : ReadRunRecord(ResultsPath(path)).Inputs("examples"))
+        inherited.insert(folder.path());
     }
   }
   for (const Path& folder : inherited) {
@@ -220,16 +225,16 @@ AttachedLabels AttachLabels(std::span<const Path> paths, Collection& collection,
   for (Label& label : labels) names.push_back(&label.label);
   UnifySpellings(names, progress);
 
+  const std::map<std::string_view, std::string_view> skipped = collection.SkippedById();
   const auto locate = [&](const Label& label) {
     if (label.example.empty() || !collection.has_images()) {
-      const auto skipped = std::ranges::find(collection.skipped, label.id, &Skipped::id);
-      if (skipped == collection.skipped.end()) return index.Find(label.id, label.place);
+      if (!skipped.contains(label.id)) return index.Find(label.id, label.place);
       throw InputError("{}: {} cannot be used: {}. Do that, or remove the row.", label.place, Quote(label.id),
-                       skipped->reason);
+                       skipped.at(label.id));
     }
     if (const std::optional<Index> item = finder.Find(label.example)) return *item;
-    collection.images.Add(label.example);
-    return collection.images.size() - 1;
+    attached.outside.push_back(label.example);
+    return collection.images.size() + std::ssize(attached.outside) - 1;
   };
   LabelsByItem whole;
   for (Label& label : labels) {
@@ -238,7 +243,8 @@ AttachedLabels AttachLabels(std::span<const Path> paths, Collection& collection,
       attached.labels.push_back({item, std::move(label)});
   }
   std::ranges::stable_sort(attached.labels, {}, &ItemLabel::item);
-  if (collection.images.size() <= collection.size()) attached.class_folders.clear();
+  if (attached.outside.empty() && collection.images.size() <= collection.size())
+    attached.class_folders.clear();
   return attached;
 }
 

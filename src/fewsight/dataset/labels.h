@@ -10,6 +10,7 @@
 #include "fewsight/base/progress.h"
 #include "fewsight/dataset/collection.h"
 #include "fewsight/dataset/id_index.h"
+#include "fewsight/formats/table_source.h"
 
 namespace fewsight {
 
@@ -32,8 +33,9 @@ inline constexpr const char* kRejected = "(rejected)";
 // their guess are left out. In the results of topics,
 // an item gets the strongest of its topics that were renamed. If several columns could hold the id, the one
 // that `index` knows is used. Entry i of a vector is about row_ids[i].
-std::vector<Label> ReadLabels(const Path& path, const IdIndex& index, std::span<const std::string> row_ids,
-                              Progress& progress, EmptyLabels empty = EmptyLabels::kNone);
+std::vector<Label> ReadLabels(const TableSource& source, const IdIndex& index,
+                              std::span<const std::string> row_ids, Progress& progress,
+                              EmptyLabels empty = EmptyLabels::kNone);
 
 class LabelsByItem {
  public:
@@ -55,12 +57,14 @@ struct ItemLabel {
 
 struct AttachedLabels {
   std::vector<ItemLabel> labels;  // In the order of their items.
-  std::set<Path> class_folders;   // Empty unless some of their examples are not in the collection.
+  std::vector<Path> outside;
+  std::set<Path> class_folders;  // Empty unless some of their examples are not in the collection.
 };
 
-// Examples that are not in the collection are added to its images, behind the items and without an id. A
+// Examples that are not in the collection count as items behind its images, in the order of `outside`. A
 // results.csv has no rows for those, so it brings along the class folders that its run.json names as
 // "examples".
-AttachedLabels AttachLabels(std::span<const Path> paths, Collection& collection, Progress& progress);
+AttachedLabels AttachLabels(std::span<const TableSource> sources, const Collection& collection,
+                            Progress& progress);
 
 }  // namespace fewsight

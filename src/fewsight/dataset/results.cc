@@ -6,6 +6,7 @@
 #include "fewsight/base/error.h"
 #include "fewsight/base/text.h"
 #include "fewsight/dataset/boxes.h"
+#include "fewsight/dataset/run_record.h"
 #include "fewsight/formats/table.h"
 
 namespace fewsight {
@@ -57,7 +58,11 @@ std::string FormatSkipped(std::span<const Skipped> skipped) {
 }
 
 Path ResultsPath(const Path& path) {
-  return std::filesystem::is_directory(path) ? path / "results.csv" : path;
+  return std::filesystem::is_directory(path) ? path / kResultsFile : path;
+}
+
+TableSource ResultsTable(const TableSource& source) {
+  return source.bytes() != nullptr ? source : ResultsPath(source.path());
 }
 
 std::vector<Answer> ReadAnswers(const Path& path) {

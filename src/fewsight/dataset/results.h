@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fewsight/base/records.h"
-#include "fewsight/formats/file.h"
+#include "fewsight/formats/table_source.h"
 
 namespace fewsight {
 
@@ -16,6 +16,7 @@ std::string FormatSkipped(std::span<const Skipped> skipped);
 
 // An output folder stands for its results.csv; any other path for itself.
 Path ResultsPath(const Path& path);
+TableSource ResultsTable(const TableSource& source);
 
 // Any table with ids and labels. Without a guess column, every label counts as the model's answer.
 std::vector<Answer> ReadAnswers(const Path& path);

@@ -36,9 +36,9 @@ std::string FormatSigns(const SignsTable& table, std::span<const std::string> co
   return csv;
 }
 
-SignsTable ReadSigns(const Path& path, Index features, std::span<const std::string> columns,
+SignsTable ReadSigns(const TableSource& source, Index features, std::span<const std::string> columns,
                      Progress& progress) {
-  Table table = ReadTable(InputFile(path), {kClassColumn, kFeatureColumn, kSignColumn});
+  Table table = ReadTable(source.Open(), {kClassColumn, kFeatureColumn, kSignColumn});
   const Index class_cell = *table.Find(kClassColumn);
   const Index feature_cell = *table.Find(kFeatureColumn);
   const Index sign_cell = *table.Find(kSignColumn);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fewsight/base/progress.h"
-#include "fewsight/formats/file.h"
+#include "fewsight/formats/table_source.h"
 #include "fewsight/math/matrix.h"
 
 namespace fewsight {
@@ -18,7 +18,7 @@ struct SignsTable {
 
 // A feature is written by its name in `columns`, or by its number from 0 if there are no names.
 std::string FormatSigns(const SignsTable& table, std::span<const std::string> columns);
-SignsTable ReadSigns(const Path& path, Index features, std::span<const std::string> columns,
+SignsTable ReadSigns(const TableSource& source, Index features, std::span<const std::string> columns,
                      Progress& progress);
 
 }  // namespace fewsight

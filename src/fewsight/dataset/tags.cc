@@ -20,11 +20,11 @@ constexpr std::string_view kTextColumn[] = {
     "tags",   "tag",   "keywords", "keyword", "people",   "person",      "names", "label",
     "labels", "class", "category", "caption", "captions", "description", "text",  "name"};
 
-std::optional<NameFinder> ReadNames(const Path& path) {
-  if (path.empty()) return std::nullopt;
+std::optional<NameFinder> ReadNames(const TableSource& source) {
+  if (source.empty()) return std::nullopt;
   const std::vector<std::string> names =
-      ReadNameList(path, {"name", "names", "person", "people", "fullname", "tag", "tags"}, std::nullopt);
-  if (names.empty()) throw InputError("{}: has no names. Write one on each line.", path.string());
+      ReadNameList(source, {"name", "names", "person", "people", "fullname", "tag", "tags"}, std::nullopt);
+  if (names.empty()) throw InputError("{}: has no names. Write one on each line.", source.name());
   return NameFinder(names);
 }
 
@@ -39,17 +39,6 @@ void NoteUnfound(const NameFinder& finder, std::span<const TagList> lists, Progr
   if (!some.empty())
     progress.Note(fmt::format("Names that were found nowhere ({}): {}. Check how they are spelt.",
                               unfound.size(), fmt::join(some, ", ")));
-}
-
-std::vector<std::string> Split(std::string_view text, std::string_view separators) {
-  std::vector<std::string> pieces;
-  for (std::size_t begin = 0; begin <= text.size();) {
-    const std::size_t end = std::min(text.find_first_of(separators, begin), text.size());
-    if (const std::string_view piece = Trim(text.substr(begin, end - begin)); !piece.empty())
-      pieces.emplace_back(piece);
-    begin = end + 1;
-  }
-  return pieces;
 }
 
 // "Ann, Bob" is two tags and "Smith, John" is one. Tags that stand side by side also stand alone, or in
@@ -83,11 +72,12 @@ void Tidy(std::vector<TagList>& lists, Progress& progress) {
 
 }  // namespace
 
-std::vector<TagList> ReadTags(const Path& path, const Path& names, const IdIndex& index, Progress& progress) {
+std::vector<TagList> ReadTags(const TableSource& source, const TableSource& names, const IdIndex& index,
+                              Progress& progress) {
   const std::optional<NameFinder> finder = ReadNames(names);
   std::vector<std::string_view> id_names = {"bag", "bagid", "photo"};
   id_names.insert(id_names.end(), std::begin(kIdColumn), std::end(kIdColumn));
-  const Table table = ReadTable(InputFile(path), {id_names, kTextColumn}, /*open_ended=*/kTextColumn);
+  const Table table = ReadTable(source.Open(), {id_names, kTextColumn}, /*open_ended=*/kTextColumn);
   const Index id = index.FindColumn(table, id_names);
   std::vector<Index> columns = table.FindAll(kTextColumn);
   if (!finder && IsNamed(table.header[columns[0]], kCaptionColumn))
@@ -115,7 +105,8 @@ std::vector<TagList> ReadTags(const Path& path, const Path& names, const IdIndex
   return lists;
 }
 
-std::vector<TagList> ReadEmbeddedTags(const Collection& collection, const Path& names, Progress& progress) {
+std::vector<TagList> ReadEmbeddedTags(const Collection& collection, const TableSource& names,
+                                      Progress& progress) {
   const std::optional<NameFinder> finder = ReadNames(names);
   if (!collection.has_images() || collection.images.file(0) == nullptr)
     throw InputError("{}: holds no photo files, so it has no embedded tags. Give --tags a table.",

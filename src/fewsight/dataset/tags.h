@@ -7,6 +7,7 @@
 #include "fewsight/base/progress.h"
 #include "fewsight/dataset/collection.h"
 #include "fewsight/dataset/id_index.h"
+#include "fewsight/formats/table_source.h"
 
 namespace fewsight {
 
@@ -19,10 +20,12 @@ struct TagList {
 // From a table with tags between semicolons, with one tag a row, or with captions. `names` is a list of the
 // only tags to look for; captions need it. If several columns could hold the id, the one that `index` knows
 // is used.
-std::vector<TagList> ReadTags(const Path& path, const Path& names, const IdIndex& index, Progress& progress);
+std::vector<TagList> ReadTags(const TableSource& source, const TableSource& names, const IdIndex& index,
+                              Progress& progress);
 
 // From the photos' own metadata. A photo that has none is left out, and a broken sidecar is skipped with a
 // note.
-std::vector<TagList> ReadEmbeddedTags(const Collection& collection, const Path& names, Progress& progress);
+std::vector<TagList> ReadEmbeddedTags(const Collection& collection, const TableSource& names,
+                                      Progress& progress);
 
 }  // namespace fewsight

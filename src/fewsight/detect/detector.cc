@@ -1,92 +1,32 @@
 #include "fewsight/detect/detector.h"
 
-#include <cmath>
-
-#include "fewsight/math/rows.h"
-
 namespace fewsight {
-namespace {
 
-constexpr double kMaxEnlarged = 1.75;
-
-// The finest and the coarsest that any class needs.
-SizeRange Scales(const Detector& detector, ImageShape photo) {
-  SizeRange scales{HUGE_VAL, 0};
-  for (const ClassDetector& one : detector.classes) {
-    for (const Template& model : one.templates) {
-      scales.min = std::min(scales.min, ScaleFor(detector.SizesIn(photo, one).max, model.shape));
-      scales.max = std::max(scales.max, ScaleFor(detector.SizesIn(photo, one).min, model.shape));
-    }
-  }
-  return {std::min(scales.min, kMaxEnlarged), std::min(scales.max, kMaxEnlarged)};
-}
-
-void RescoreBest(const Detector& detector, const Rescorer& rescorer, const Photo& photo,
-                 std::vector<Detection>& found) {
-  const std::shared_ptr<const Extractor> network = detector.pipeline.Patches();
-  Matrix descriptions(CountToRescore(found, network != nullptr), std::ssize(rescorer.centre));
-  for (Index i = 0; i < descriptions.rows(); ++i) {
-    Box& box = found[i].box;
-    std::vector<float> description;
-    if (network != nullptr) {
-      const RoiTokens roi = ExtractRoi(*network, photo, box);
-      if (!rescorer.inside.empty()) box = RefineBox(roi, rescorer.inside, box);
-      description = DescribeBox(roi, box);
-    } else {
-      description = DescribeBox(photo, detector.channels.palette, box);
-    }
-    Require(description.size() == rescorer.centre.size(), "a model needs the features that it was learnt on");
-    std::ranges::copy(description, descriptions.row(i).begin());
-  }
-  Rescore(rescorer, rescorer.Score(std::move(descriptions)), found);
-}
-
-}  // namespace
-
-void Rescore(const Rescorer& rescorer, std::span<const float> second_scores, std::vector<Detection>& found) {
-  for (std::size_t i = 0; i < found.size(); ++i)
-    found[i].score =
-        std::lerp(found[i].score, i < second_scores.size() ? second_scores[i] : -1.2F, rescorer.share);
-  std::vector<Detection> kept;
-  for (const Index i : NonMaxSuppression(found, rescorer.inside.empty() ? 1 : 0.45, std::ssize(found)))
-    kept.push_back(found[i]);
-  found = std::move(kept);
-}
-
-SizeRange Detector::SizesIn(ImageShape photo, const ClassDetector& of) const {
-  const double side = std::max(photo.width, photo.height);
-  return {of.sizes.min * std::min(1.0, side / photo_sides.min),
-          of.sizes.max * std::max(1.0, side / photo_sides.max)};
-}
-
-// The curvature, and any second look, need twice the pixels of the cells.
 int Detector::MinSide(ImageShape photo) const {
-  return static_cast<int>(std::ceil(std::min(photo.width, photo.height) *
-                                    std::min(1.0, (pipeline.slow() ? 4 : 1.5) * Scales(*this, photo).max)));
-}
-
-Pyramid Detector::BuildPyramid(const Photo& photo) const {
-  const SizeRange scales = Scales(*this, photo.shape());
-  return {photo, channels, scales.max, scales.min};
+  return std::visit([&](const auto& own) { return own.MinSide(photo); }, scanner);
 }
 
 void Detector::Prepare(Progress& progress) const {
-  if (const std::shared_ptr<Extractor> network = pipeline.Patches()) network->Prepare(progress);
+  std::visit([&](const auto& own) { own.Prepare(progress); }, scanner);
 }
 
 std::vector<Detection> Detector::Detect(const Photo& photo) const {
-  const Pyramid pyramid = BuildPyramid(photo);
-  std::vector<Detection> all;
-  for (int label = 0; label < std::ssize(classes); ++label) {
-    const ClassDetector& one = classes[label];
-    std::vector<Detection> found = FindObjects(pyramid, channels, one.templates, SizesIn(photo.shape(), one),
-                                               photo.frame(), /*vote=*/!channels.curvature);
-    if (one.rescorer && !found.empty()) RescoreBest(*this, *one.rescorer, photo, found);
-    if (!channels.curvature) PenaliseNested(found);
-    for (const Detection& each : found)
-      all.push_back({each.box, each.score, one.confidence(each.score), label});
+  std::vector<Detection> found = std::visit([&](const auto& own) { return own.Detect(photo); }, scanner);
+  for (Detection& one : found) one.confidence = classes[one.label].confidence(one.score);
+  return found;
+}
+
+TrainedDetector TrainDetector(const DetectionDataset& dataset, const HogOptions& options,
+                              Progress& progress) {
+  TrainedHog hog = TrainHog(dataset, options, progress);
+  TrainedDetector trained;
+  for (int label = 0; label < std::ssize(dataset.classes); ++label) {
+    trained.detector.classes.push_back(FitCalibration(dataset, label, hog.held_out));
+    if (hog.scanner.classes[label].templates.empty()) trained.unlearnt.push_back(label);
   }
-  return all;
+  trained.detector.scanner = std::move(hog.scanner);
+  if (hog.unseen) trained.held_out = std::move(hog.held_out);
+  return trained;
 }
 
 }  // namespace fewsight

@@ -1,46 +1,31 @@
-// The small model that finds objects in a photo.
+// The small model that finds objects in a photo: a scanner that scores boxes, and their calibration.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
+#include <variant>
 
-#include "fewsight/detect/hog/rescorer.h"
-#include "fewsight/features/feature_pipeline.h"
-#include "fewsight/math/logistic.h"
+#include "fewsight/detect/hog/train.h"
 
 namespace fewsight {
 
-struct ClassDetector {
-  std::string name;
-  std::vector<Template> templates;  // None if the class had no box that could be used.
-  SizeRange sizes;
-  bool mirrored = true;
-  std::optional<Rescorer> rescorer;
-  Logistic confidence;
-  float threshold = 0.5F;  // The confidence with the best F1 on photos that were held out.
-};
-
 struct Detector {
-  Channels channels;
-  std::vector<ClassDetector> classes;
-  // The longer sides of the photos that it was learnt from. On photos beyond those, it looks for sizes in
-  // proportion too.
-  SizeRange photo_sides;
-  FeaturePipeline pipeline;  // Its network, if one rescores, and the range of deep images.
-  Index photos = 0;
-  Index boxes = 0;
+  std::variant<HogScanner> scanner;
+  std::vector<Calibration> classes;
 
-  SizeRange SizesIn(ImageShape photo, const ClassDetector& of) const;
-  int MinSide(ImageShape photo) const;  // To which a photo may be shrunk while it is decoded.
-  Pyramid BuildPyramid(const Photo& photo) const;
-
+  static Index features() { return 0; }  // It takes no rows.
+  int MinSide(ImageShape photo) const;   // To which a photo may be shrunk while it is decoded.
   void Prepare(Progress& progress) const;
+
   // Class by class, most confident first. Safe on any thread, once prepared.
   std::vector<Detection> Detect(const Photo& photo) const;
 };
 
-// Gives the first detections their new scores, and moves the others below them.
-void Rescore(const Rescorer& rescorer, std::span<const float> second_scores, std::vector<Detection>& found);
+struct TrainedDetector {
+  Detector detector;
+  std::vector<HeldOut> held_out;  // Of some photos; empty if there are too few.
+  std::vector<int> unlearnt;      // Classes that it will never find.
+};
+
+// At least one box must count.
+TrainedDetector TrainDetector(const DetectionDataset& dataset, const HogOptions& options, Progress& progress);
 
 }  // namespace fewsight

@@ -206,4 +206,12 @@ void Cache::Clear() {
     throw SystemError("The cache could not be cleared. Remove the folder {}.", options_.folder.string());
 }
 
+std::string DescribeCache(bool clear, Progress& progress) {
+  Cache cache({}, progress);
+  if (clear) cache.Clear();
+  const auto [entries, bytes] = cache.Summarise();
+  return fmt::format("{}: {} entries, {:.1f} MB of at most {}", CacheFolder().string(), entries,
+                     static_cast<double>(bytes) / 1e6, CacheOptions().max_bytes / 1'000'000);
+}
+
 }  // namespace fewsight

@@ -68,4 +68,7 @@ class Cache {
   std::chrono::steady_clock::time_point written_ = std::chrono::steady_clock::now();
 };
 
+// Where the cache is, and its size after any clearing.
+std::string DescribeCache(bool clear, Progress& progress);
+
 }  // namespace fewsight

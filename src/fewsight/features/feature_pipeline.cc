@@ -57,6 +57,14 @@ std::unique_ptr<Extractor> Choose(const std::string& name, ImageShape shape, con
       Quote(name));
 }
 
+std::string WithFullPath(const std::string& name) {
+  if (Lower(name).starts_with("faces:")) return name.substr(0, 6) + WithFullPath(name.substr(6));
+  const std::string base = name.substr(0, name.rfind(':'));
+  const bool own = Lower(name) == "faces" || Lower(name) == "builtin" || Lower(name) == "words" ||
+                   MakeOwn(Lower(name), {8, 8, 3});
+  return own || IsPublishedNetwork(base) ? name : std::filesystem::absolute(name).string();
+}
+
 std::string Prefix(std::size_t extractor) { return fmt::format("features.{}.", extractor); }
 
 void RequireParts(int parts) {
@@ -64,6 +72,30 @@ void RequireParts(int parts) {
 }
 
 }  // namespace
+
+bool FeatureOptions::faces() const {
+  return std::ranges::any_of(
+      names, [](const std::string& name) { return Lower(Trim(name.substr(0, name.find(':')))) == "faces"; });
+}
+
+void VisitOptions(FeatureOptions& options, OptionVisitor& visitor) {
+  NetworkOptions& network = options.network;
+  visitor.group = "Features of images";
+  visitor.Text("features", "NAME[,NAME]", options.names,
+               "dinov2-small (the default, but for small grey images), builtin, resnet-50, "
+               "resnet-50:probabilities, words, faces, faces:FILE.onnx, pixels, hog, curvature, FILE.onnx, "
+               "MODEL.fewsight, or a folder of weights. Several are joined");
+  const std::size_t first = visitor.options.size();
+  visitor.Number("parts", "6|11", options.parts, {1, 11}, "Also describe the centre and the corners");
+  visitor.Number("input-size", "PIXELS", network.input_size, {14, 2048}, "The side of a network's input");
+  visitor.Number("mean", "R,G,B", network.mean, {-1e3, 1e3},
+                 "For an ONNX file, on pixels from 0 to 1; by default ImageNet's");
+  visitor.Number("std", "R,G,B", network.deviation, {1e-6, 1e3}, "Likewise");
+  visitor.Flag("float32", network.float32,
+               "Run networks in full precision, also where the CPU has faster ones");
+  for (Option& option : std::span(visitor.options).subspan(first)) option.follows = "features";
+  visitor.group.clear();
+}
 
 Index FeaturePipeline::size() const {
   Index total = 0;
@@ -150,17 +182,17 @@ std::string FeaturePipeline::Fingerprint() const {
   return Sha256(text);
 }
 
-FeaturePipeline ChoosePipeline(const ImageStats& stats, const FeatureOptions& options,
+FeaturePipeline ChoosePipeline(const ImageStats& stats, FeatureOptions& options,
                                const std::function<std::unique_ptr<Extractor>()>& words,
                                const ModelOpener& models, Progress& progress) {
   RequireParts(options.parts);
   const ImageShape median = stats.median;
   const ImageShape shape = IsSmall(median) ? median : ImageShape{kLargestSide, kLargestSide, median.channels};
-  std::vector<std::string> names = options.names;
+  std::vector<std::string>& names = options.names;
   if (names.empty()) names = {IsSmall(median) && median.channels == 1 ? "builtin" : "dinov2-small"};
 
   FeaturePipeline pipeline{.parts = options.parts, .deep_range = stats.deep_range};
-  for (const std::string& typed : names) {
+  for (std::string& typed : names) {
     const std::string name(Trim(typed));
     const bool builtin = Lower(name) == "builtin";
     if (auto chosen = Lower(name) == "words"
@@ -170,6 +202,7 @@ FeaturePipeline ChoosePipeline(const ImageStats& stats, const FeatureOptions& op
     if (builtin && shape.channels == 3) pipeline.extractors.push_back(MakePatches(shape));
     pipeline.name += std::string(pipeline.name.empty() ? "" : ",") +
                      EscapeBytes((Path(name) / "").parent_path().filename().string());
+    typed = WithFullPath(name);
   }
   const NetworkOptions& network = options.network;
   if (!pipeline.slow() && (network.input_size || !network.mean.empty() || !network.deviation.empty())) {

@@ -11,6 +11,7 @@
 #include "fewsight/features/extractor.h"
 #include "fewsight/features/image_stats.h"
 #include "fewsight/features/pretrained.h"
+#include "fewsight/formats/options.h"
 
 namespace fewsight {
 
@@ -23,7 +24,12 @@ struct FeatureOptions {
   int parts = 1;  // 1, 6 or 11.
   NetworkOptions network;
   std::shared_ptr<const FeaturePipeline> ready;  // An earlier choice, in the place of all these.
+
+  bool operator==(const FeatureOptions&) const = default;
+  bool faces() const;  // Whether a name asks for features of faces.
 };
+
+void VisitOptions(FeatureOptions& options, OptionVisitor& visitor);
 
 struct ImagePart {
   const char* name;
@@ -77,8 +83,9 @@ struct ModelOpener {
   std::unique_ptr<Extractor> (*load)(const nlohmann::json&, const ModelArrays&);
 };
 
+// Fills in the default of `options.names`, and the full paths of files.
 // `words` gives the extractor for that name, which is learnt from the collection. It may give null, for none.
-FeaturePipeline ChoosePipeline(const ImageStats& stats, const FeatureOptions& options,
+FeaturePipeline ChoosePipeline(const ImageStats& stats, FeatureOptions& options,
                                const std::function<std::unique_ptr<Extractor>()>& words,
                                const ModelOpener& models, Progress& progress);
 

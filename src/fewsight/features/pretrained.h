@@ -18,6 +18,8 @@ struct NetworkOptions {
   std::vector<float> mean;
   std::vector<float> deviation;
   bool float32 = false;  // Otherwise the published networks use bfloat16 and int8 where the CPU has them.
+
+  bool operator==(const NetworkOptions&) const = default;
 };
 
 // `name` is dinov2-small or resnet-50, a folder with the publisher's files of either, or FILE.onnx; after it

@@ -24,7 +24,7 @@ std::string_view Clean(std::string_view cell) {
 }
 
 // A line without quotation marks needs no parser, and its cells no copy.
-void Split(std::string_view line, char delimiter, std::vector<std::string_view>& cells) {
+void SplitLine(std::string_view line, char delimiter, std::vector<std::string_view>& cells) {
   cells.clear();
   for (std::size_t begin = 0, end = 0; end < line.size(); begin = end + 1) {
     end = std::min(line.find(delimiter, begin), line.size());
@@ -78,7 +78,7 @@ void ForEachRecord(const CsvText& csv, const std::function<bool(Index, CsvCells)
   for (Index line = start; !rest.empty(); ++line) {
     if (const std::string_view text = TakeLine(rest);
         line == start && csv.delimiter != ' ' && text.find('"') == std::string_view::npos) {
-      Split(text, csv.delimiter, cells);
+      SplitLine(text, csv.delimiter, cells);
     } else {
       feed(text);
       feed("\n");
@@ -111,7 +111,7 @@ std::vector<Record> FirstRecords(const CsvText& csv) {
   return records;
 }
 
-void AppendCsvRow(std::string& csv, std::initializer_list<std::string_view> cells) {
+void AppendCsvRow(std::string& csv, CsvCells cells) {
   for (const std::string_view cell : cells) {
     const bool quoted = std::ranges::any_of(
         cell, [](char c) { return c == ',' || c == ';' || c == '\t' || c == '"' || c == '\r' || c == '\n'; });

@@ -39,6 +39,9 @@ struct Record {
 std::vector<Record> FirstRecords(const CsvText& csv);
 
 // A cell that a spreadsheet would run as a formula gets a leading apostrophe.
-void AppendCsvRow(std::string& csv, std::initializer_list<std::string_view> cells);
+void AppendCsvRow(std::string& csv, CsvCells cells);
+inline void AppendCsvRow(std::string& csv, std::initializer_list<std::string_view> cells) {
+  AppendCsvRow(csv, CsvCells(cells));
+}
 
 }  // namespace fewsight

@@ -260,7 +260,7 @@ FeatureMatrix ReadDelimitedMatrix(const InputFile& file, Progress& progress) {
       }
       for (Piece& piece : earlier) {
         if (piece.error) throw InputError("{}", *piece.error);
-        matrix.values.Append(piece.values, width, room);
+        matrix.values.dense.Append(piece.values, width, room);
         std::ranges::move(piece.ids, std::back_inserter(matrix.ids));
       }
       next.ReadAfter(batch, file);
@@ -272,7 +272,7 @@ FeatureMatrix ReadDelimitedMatrix(const InputFile& file, Progress& progress) {
     progress.Note(fmt::format("{}: the last row, {}, is not taken for an item.", file.name(),
                               Quote(matrix.ids.back())));
     matrix.ids.pop_back();
-    matrix.values.Truncate(std::ssize(matrix.ids));
+    matrix.values.dense.Truncate(std::ssize(matrix.ids));
   }
   if (!layout.header.cells.empty()) {
     for (const Index column : layout.features) matrix.columns.emplace_back(layout.header[column]);

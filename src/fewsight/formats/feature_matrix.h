@@ -6,13 +6,12 @@
 
 #include "fewsight/base/progress.h"
 #include "fewsight/formats/file.h"
-#include "fewsight/math/sparse.h"
+#include "fewsight/math/any_matrix.h"
 
 namespace fewsight {
 
 struct FeatureMatrix {
-  Matrix values;
-  SparseMatrix sparse;               // In the place of `values`, from a sparse format.
+  AnyMatrix values;
   std::vector<std::string> ids;      // Empty if the file has none.
   std::vector<std::string> columns;  // Empty if the file names none.
   bool omits_zero_columns = false;   // LIBSVM does not say how wide it is.

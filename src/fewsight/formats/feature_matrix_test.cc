@@ -29,7 +29,7 @@ TEST(FeatureMatrixTest, EveryWayOfSavingGivesTheSameValues) {
            "id,a,Remarks,b\np,1.5,checked,0\nq,-2,,4\nTotal,-0.5,,4\n",
            "sample,a,b\np,1.5,0\nq,-2,+4\n",
        }) {
-    EXPECT_TRUE(Near(Delimited(text).values, {kValues, 2, 2}, 0)) << text;
+    EXPECT_TRUE(Near(Delimited(text).values.dense, {kValues, 2, 2}, 0)) << text;
   }
 }
 
@@ -57,9 +57,10 @@ TEST(FeatureMatrixTest, ABadCellIsNamedByLineAndColumn) {
 TEST(FeatureMatrixTest, SparseFormatsGiveTheSameValues) {
   const InputFile market(
       "m.mtx", "%%MatrixMarket matrix coordinate real general\n% note\n2 2 3\n1 1 1.5\n2 1 -2\n2 2 4\n");
-  EXPECT_TRUE(Near(ToDense(ReadMatrixMarket(market).sparse), {kValues, 2, 2}, 0));
+  EXPECT_TRUE(Near(ToDense(ReadMatrixMarket(market).values.sparse), {kValues, 2, 2}, 0));
   for (const std::string_view text : {"1 1:1.5\n-1 1:-2 2:4 # note\n", "0 qid:1 0:1.5\r\n0:-2 1:4"}) {
-    EXPECT_TRUE(Near(ToDense(ReadLibsvm(InputFile("m.svm", text)).sparse), {kValues, 2, 2}, 0)) << text;
+    EXPECT_TRUE(Near(ToDense(ReadLibsvm(InputFile("m.svm", text)).values.sparse), {kValues, 2, 2}, 0))
+        << text;
   }
 }
 

@@ -28,16 +28,4 @@ ModelFile ReadModelFile(const InputFile& source);
 // A count in a manifest. Converting any other number to an integer would be undefined.
 int LoadCount(const nlohmann::json& saved);
 
-// Returns what `load` does. If that throws, the error names the model.
-template <class Load>
-auto ExplainUnusable(const Path& path, const Load& load) {
-  try {
-    return load();
-  } catch (const std::exception& error) {
-    throw InputError(
-        "{}: is not a model that this fewsight can use: {}. Learn it again, or upgrade fewsight.",
-        path.string(), error.what());
-  }
-}
-
 }  // namespace fewsight

@@ -34,9 +34,10 @@ std::vector<std::string> ReadColumn(const InputFile& file, ColumnNames headings)
 
 }  // namespace
 
-std::vector<std::string> ReadNameList(const Path& path, std::initializer_list<std::string_view> headings,
+std::vector<std::string> ReadNameList(const TableSource& source,
+                                      std::initializer_list<std::string_view> headings,
                                       std::optional<Index> expected) {
-  const InputFile file(path);
+  const InputFile file = source.Open();
   const std::string text = ReadText(file);
   std::vector<std::string> names;
   for (std::string_view rest = text; !rest.empty();) {

@@ -107,7 +107,7 @@ FeatureMatrix ReadMatrixMarket(const InputFile& file) {
     }
   }
   if (lines.Next()) throw lines.Fault("there are more entries than the size line says");
-  return {.sparse = FromEntries(rows, cols, entries)};
+  return {.values = {.sparse = FromEntries(rows, cols, entries)}};
 }
 
 FeatureMatrix ReadLibsvm(const InputFile& file) {
@@ -131,7 +131,7 @@ FeatureMatrix ReadLibsvm(const InputFile& file) {
   const auto [lowest, highest] = std::ranges::minmax(entries, {}, &SparseEntry::column);
   const int first = std::min(lowest.column, 1);
   for (SparseEntry& entry : entries) entry.column -= first;
-  FeatureMatrix matrix{.sparse = FromEntries(rows, highest.column - first + 1, entries),
+  FeatureMatrix matrix{.values = {.sparse = FromEntries(rows, highest.column - first + 1, entries)},
                        .omits_zero_columns = true};
   for (Index col = first; col <= highest.column; ++col) matrix.columns.push_back(std::to_string(col));
   return matrix;

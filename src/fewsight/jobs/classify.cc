@@ -14,6 +14,7 @@ namespace fewsight {
 namespace {
 
 void CheckOptions(const ClassifyOptions& options) {
+  Validate(options);
   if (options.labels.empty() && options.signs.empty()) {
     throw InputError(
         "classify needs --labels. If you have none yet, `fewsight suggest` chooses what to label.");
@@ -50,28 +51,8 @@ Matrix AlignSigns(const SignsTable& table, const Supervision& supervision, const
   return signs;
 }
 
-void RecordOptions(const ClassifyOptions& options, Run& run) {
-  if (!options.signs.empty()) run.inputs.emplace("signs", options.signs);
-  run.options.insert({{"method", MethodName(options.method)},
-                      {"min-confidence", fmt::to_string(options.min_confidence)},
-                      {"seed", fmt::to_string(options.seed)}});
-  if (options.sparse) run.options["sparse"] = fmt::to_string(*options.sparse);
-  if (options.method == Method::kPaper) {
-    run.options["supervised"] = fmt::to_string(options.paper.supervised);
-    run.options["refit"] = fmt::to_string(options.paper.refit);
-    run.options["flip"] = options.paper.flip == Flip::kNegate ? "negate" : "complement";
-  }
-}
-
-}  // namespace
-
-Run Classify(const ClassifyOptions& options, Progress& progress) {
-  CheckOptions(options);
-  Collection collection = options.input.Open(progress);
-  const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
-  if (options.signs.empty()) RequireTwoClasses(attached, {}, options.labels[0]);  // Before the slow part.
-
-  const Items items = DescribeCollection(std::move(collection), options.input, options.features, progress);
+Run Learn(const ClassifyOptions& options, const Items& items, const AttachedLabels& attached,
+          const Pool& pool, Progress& progress) {
   const Matrix& features = items.features();
   const std::vector<std::string> columns = items.FeatureNames(progress);
   SignsTable given;
@@ -86,7 +67,6 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
                      *options.sparse, features.cols());
   }
 
-  const Pool pool = BuildPool(features, options.seed, progress);
   const Examples& examples = supervision.examples = AddBags(pool, supervision.examples, supervision.bags);
   const Matrix signs = AlignSigns(given, supervision, options.paper);
   PaperOptions paper = options.paper;
@@ -95,14 +75,18 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
                       ? LearnByPaper(features, pool, examples, signs, paper, progress)
                       : LearnByDefault(features, pool, examples, options.sparse, progress);
 
-  Run run = StartRun("classify", options.input, items);
-  RecordLabels(run, options.labels, attached);
-  RecordOptions(options, run);
-  run.results = ListAnswers(items, classes, learnt.predictions, examples, options.min_confidence);
+  Run run = StartRun("classify", ModelKind::kClassifier, options, items);
+  for (const Path& folder : attached.class_folders) run.inputs.emplace("examples", folder);
+  run.results =
+      ListAnswers(items, classes, ToFindings(learnt.predictions, options.min_confidence), examples.rows);
   const auto places = items.pipeline ? items.pipeline->Places() : std::vector<std::optional<Place>>();
-  const LearningFindings learning{pool,   examples, learnt,
-                                  places, columns,  items.pipeline ? items.pipeline->parts : 1};
-  run.report = RenderClassReport(items.AsSubject(fmt::format("classify, {} method", run.options["method"])),
+  const LearningFindings learning{.pool = pool,
+                                  .examples = examples,
+                                  .learnt = learnt,
+                                  .places = places,
+                                  .feature_names = columns,
+                                  .parts = items.pipeline ? items.pipeline->parts : 1};
+  run.report = RenderClassReport(items.AsSubject(fmt::format("classify, {} method", NameOf(options.method))),
                                  {classes, learnt.predictions, items.listed, options.min_confidence},
                                  &learning, progress);
   if (options.method == Method::kPaper) {
@@ -110,17 +94,53 @@ Run Classify(const ClassifyOptions& options, Progress& progress) {
   } else if (options.sparse) {
     run.tables["signs.csv"] = FormatSigns({classes, std::move(learnt.chosen)}, columns);
   }
-  run.model = {run.options["method"],
-               classes,
-               features.rows(),
-               examples.size(),
-               items.pipeline,
-               items.collection.columns,
-               std::move(learnt.model),
-               !options.input.regions.empty(),
-               {},
-               FoundRegions(options.input)};
+  run.model = {.method = options.method,
+               .classes = classes,
+               .items = features.rows(),
+               .labels = examples.size(),
+               .input = items.AsInput(options.input),
+               .predictor = std::move(learnt.model)};
   return run;
+}
+
+}  // namespace
+
+void VisitOptions(ClassifyOptions& options, OptionVisitor& visitor) {
+  static constexpr std::string_view kFlips[] = {"negate", "complement"};
+  VisitOptions(options.input, visitor);
+  VisitLabels(options.labels, visitor);
+  VisitOptions(options.features, visitor);
+  visitor.Choice("method", options.method, kMethodNames,
+                 "Our best, or the signed-feature method as published");
+  visitor.Number("sparse", "K", options.sparse, kCount, "A readable model of K signed features a class");
+  VisitMinConfidence(options.min_confidence, visitor);
+  VisitSeed(options.seed, visitor);
+  visitor.group = "With --method paper";
+  visitor.Files("signs", "FILE", options.signs, "A table class,feature,sign, in the place of labels");
+  visitor.Flag("supervised", options.paper.supervised, "Choose features by the labelled items alone");
+  visitor
+      .Choice("flip", options.paper.flip, kFlips,
+              "Standardise and flip by -f, or flip by 1 - f, which --flip alone means")
+      .bare = "complement";
+  visitor.Flag("refit", options.paper.refit, "Fit an SVM on the chosen features");
+  visitor.group.clear();
+}
+
+Run Classify(const ClassifyOptions& options, Progress& progress) {
+  CheckOptions(options);
+  Collection collection = options.input.Open(progress);
+  const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
+  if (options.signs.empty()) RequireTwoClasses(attached, {}, options.labels[0]);  // Before the slow part.
+  const Items items = LoadItems(std::move(collection), options.input,
+                                {.features = options.features, .examples = attached.outside}, progress);
+  return Learn(options, items, attached, BuildPool(items.features(), options.seed, progress), progress);
+}
+
+Run Classify(const ClassifyOptions& options, const Items& items, const Pool& pool, Progress& progress) {
+  CheckOptions(options);
+  const AttachedLabels attached = AttachLabels(options.labels, items.collection, progress);
+  if (options.signs.empty()) RequireTwoClasses(attached, {}, options.labels[0]);
+  return Learn(options, items, attached, pool, progress);
 }
 
 }  // namespace fewsight

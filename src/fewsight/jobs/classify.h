@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "fewsight/learn/propagation/pool.h"
 #include "fewsight/learn/signed/paper.h"
 #include "fewsight/pipeline/run.h"
 
@@ -12,16 +13,21 @@ namespace fewsight {
 
 struct ClassifyOptions {
   Source input;
-  std::vector<Path> labels;
+  std::vector<TableSource> labels;
   FeatureOptions features;
   Method method = Method::kDefault;
   std::optional<Index> sparse;  // Signed features a class.
   PaperOptions paper;           // Its k is `sparse`.
-  Path signs;  // For the paper's method: a table of signs, in the place of labels or beside them.
+  TableSource signs;  // For the paper's method: a table of signs, in the place of labels or beside them.
   float min_confidence = 0;
   std::uint64_t seed = 0;
 };
 
+void VisitOptions(ClassifyOptions& options, OptionVisitor& visitor);
+
 Run Classify(const ClassifyOptions& options, Progress& progress);
+
+// Again, on items that were loaded with the same options, and their pool.
+Run Classify(const ClassifyOptions& options, const Items& items, const Pool& pool, Progress& progress);
 
 }  // namespace fewsight

@@ -40,6 +40,7 @@ class ClassReport {
     for (Index i = 0; learning != nullptr && i < learning->examples.size(); ++i)
       given_[learning->examples.rows[i]] = true;
     for (Index row = 0; row < std::ssize(given_); ++row) {
+      if (findings.predictions.classes[row] < 0) continue;
       Members& members = members_[findings.predictions.classes[row]];
       if (given_[row]) members.labelled.push_back(row);
       if (row >= findings.listed || confidence(row) < findings.min_confidence) continue;

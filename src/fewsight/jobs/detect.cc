@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "fewsight/base/text.h"
-#include "fewsight/detect/hog/calibrate.h"
 #include "fewsight/formats/csv.h"
 #include "fewsight/jobs/detect_report.h"
 #include "fewsight/model/as_features.h"
@@ -14,26 +13,13 @@ namespace {
 
 constexpr int kWholeFrames = 100'000;
 
-Items OpenPhotos(const Source& source, Progress& progress) {
-  Items items = StartItems(source.Open(progress), source, progress);
-  if (!items.collection.has_images())
-    throw InputError("{}: is a matrix, and a detector needs images. Give it those.", source.path.string());
-  if (!source.regions.empty() || !source.groups.empty())
-    throw InputError("A detector looks at whole photos. Leave out --regions and --groups.");
-  return items;
+Findings Find(const Model& model, const Photo& photo, std::optional<float> min_confidence,
+              Progress& progress) {
+  return model.Predict({.photo = &photo, .min_confidence = min_confidence}, progress);
 }
 
-std::vector<Detection> Keep(const Detector& detector, std::vector<Detection> found,
-                            std::optional<float> min_confidence) {
-  std::erase_if(found, [&](const Detection& one) {
-    return one.confidence < min_confidence.value_or(detector.classes[one.label].threshold);
-  });
-  std::ranges::stable_sort(found, std::greater(), &Detection::confidence);
-  return found;
-}
-
-std::vector<Scanned> ScanVideo(const Detector& detector, const Path& path, Index item, double rate,
-                               std::optional<float> min_confidence, const Progress& progress) {
+std::vector<Scanned> ScanVideo(const Model& model, const Path& path, Index item, double rate,
+                               std::optional<float> min_confidence, Progress& progress) {
   VideoReader reader(path, rate, kWholeFrames);
   std::vector<Scanned> frames;
   for (bool more = true; more;) {
@@ -49,14 +35,15 @@ std::vector<Scanned> ScanVideo(const Detector& detector, const Path& path, Index
       progress.ThrowIfCancelled();
       const ImageShape shape = batch[i].shape;
       frames[first + i] = {item, static_cast<double>(first + i) / rate, shape,
-                           Keep(detector, detector.Detect(Photo(batch[i], shape)), min_confidence)};
+                           Find(model, Photo(batch[i], shape), min_confidence, progress)};
     });
   }
   return frames;
 }
 
-std::vector<Scanned> ScanAll(const Detector& detector, Items& items, const Source& source,
-                             std::optional<float> min_confidence, Progress& progress) {
+std::vector<Scanned> ScanAll(const Model& model, Items& items, std::optional<float> min_confidence,
+                             Progress& progress) {
+  const auto& detector = model.As<Detector>();
   Collection& collection = items.collection;
   const ImageSet& images = collection.images;
   std::vector<std::vector<Scanned>> by_item(collection.size());
@@ -66,13 +53,14 @@ std::vector<Scanned> ScanAll(const Detector& detector, Items& items, const Sourc
   ParallelEach(collection.size(), [&](Index item) {
     reasons[item] = ReasonForFailure([&] {
       if (images.is_video(item)) {
-        by_item[item] = ScanVideo(detector, *images.file(item), item, source.frame_rate.value_or(1),
+        by_item[item] = ScanVideo(model, *images.file(item), item, items.layout.frame_rate.value_or(1),
                                   min_confidence, progress);
         return;
       }
       const ImageShape shape = images.Header(item).shape;
-      const Photo photo(images.Decode(item, {detector.MinSide(shape), detector.pipeline.deep_range}), shape);
-      by_item[item] = {{item, std::nullopt, shape, Keep(detector, detector.Detect(photo), min_confidence)}};
+      const Photo photo(images.Decode(item, {detector.MinSide(shape), model.input.pipeline->deep_range}),
+                        shape);
+      by_item[item] = {{item, std::nullopt, shape, Find(model, photo, min_confidence, progress)}};
     });
     progress.Advance();
   });
@@ -81,14 +69,14 @@ std::vector<Scanned> ScanAll(const Detector& detector, Items& items, const Sourc
     if (reasons[item]) collection.skipped.push_back({collection.ids[item], *reasons[item]});
     std::ranges::move(by_item[item], std::back_inserter(all));
   }
-  if (all.empty() && !source.partial)
+  if (all.empty() && items.pictured)
     throw InputError("{}: none of its images could be read. {}: {}.", collection.path.string(),
                      collection.skipped.back().id, collection.skipped.back().reason);
   return all;
 }
 
 // Of a photo that a person boxed, it counts those boxes.
-std::string FormatCounts(const Detector& detector, const Items& items, std::span<const Scanned> scanned,
+std::string FormatCounts(const Model& model, const Items& items, std::span<const Scanned> scanned,
                          const TrainingFindings* training) {
   std::map<Index, const AnnotatedImage*> boxed;
   for (std::size_t i = 0; training != nullptr && i < training->items.size(); ++i)
@@ -97,68 +85,43 @@ std::string FormatCounts(const Detector& detector, const Items& items, std::span
       std::ranges::any_of(scanned, [](const Scanned& one) { return one.seconds.has_value(); });
   std::string csv = seconds ? "id,label,count,seconds\n" : "id,label,count\n";
   for (const Scanned& one : scanned) {
-    for (int label = 0; label < std::ssize(detector.classes); ++label) {
+    for (int label = 0; label < std::ssize(model.classes); ++label) {
       const Index count = boxed.contains(one.item)
                               ? std::ranges::count(boxed[one.item]->boxes, label, &GroundTruthBox::label)
-                              : std::ranges::count(one.found, label, &Detection::label);
-      AppendCsvRow(csv,
-                   {items.collection.ids[one.item], detector.classes[label].name, std::to_string(count)});
+                              : std::ranges::count(one.found, label, &Finding::label);
+      AppendCsvRow(csv, {items.collection.ids[one.item], model.classes[label], std::to_string(count)});
       if (seconds) csv.insert(csv.size() - 1, one.seconds ? fmt::format(",{:.2f}", *one.seconds) : ",");
     }
   }
   return csv;
 }
 
-Run ScanAndReport(std::string command, const Detector& detector, Items& items, const Source& source,
-                  std::optional<float> min_confidence, const TrainingFindings* training, Progress& progress) {
-  const std::vector<Scanned> scanned = ScanAll(detector, items, source, min_confidence, progress);
-  Run run = StartRun(std::move(command), source, items);
-  run.options["kind"] = "detector";
-  if (min_confidence) run.options["min-confidence"] = fmt::to_string(*min_confidence);
-  for (const auto& [item, seconds, shape, found] : scanned) {
-    const std::string& id = items.collection.ids[item];
-    if (found.empty()) run.results.push_back({.id = id, .where = {.seconds = seconds}});
-    for (const Detection& one : found)
-      run.results.push_back({id,
-                             detector.classes[one.label].name,
-                             one.confidence,
-                             detector.classes[one.label].name,
-                             {one.box, seconds}});
-  }
-  run.tables["counts.csv"] = FormatCounts(detector, items, scanned, training);
-
-  items.pipeline = detector.pipeline;
-  for (const Scanned& one : scanned) {
-    items.rows.item_of_row.push_back(one.item);
-    items.rows.where.push_back({.seconds = one.seconds});
-  }
-  items.rows.values = Matrix(std::ssize(scanned), 0);
-  Subject subject = items.AsSubject("");
-  subject.subtitle =
-      fmt::format("{}, {} method", run.command, detector.channels.curvature ? "paper" : "default");
-  run.report = RenderDetectionReport(subject, detector, scanned, training, progress);
-  return run;
-}
-
-FeaturePipeline ChooseRescorer(const DetectOptions& options, const Items& items, Progress& progress) {
-  if (options.features.ready != nullptr) return *options.features.ready;
+// The detector's own features need no extractor.
+FeaturePipeline ChooseRescorer(Method method, Items& items, Progress& progress) {
+  FeatureOptions& features = items.chosen;
+  if (features.ready != nullptr) return *features.ready;
   const ImageStats stats = MeasureImages(items.collection.images, *items.cache, progress);
-  if (options.features.names.empty()) return {.name = "own", .deep_range = stats.deep_range};
+  if (features.names.empty() || (features.names.size() == 1 && Lower(features.names[0]) == "hog")) {
+    features.names = {"hog"};
+    return {.name = "own", .deep_range = stats.deep_range};
+  }
   FeaturePipeline pipeline =
-      ChoosePipeline(stats, options.features, [] { return nullptr; }, kModelsAsFeatures, progress);
-  if (pipeline.Patches() == nullptr || options.method == Method::kPaper)
+      ChoosePipeline(stats, features, [] { return nullptr; }, kModelsAsFeatures, progress);
+  if (pipeline.Patches() == nullptr || method == Method::kPaper)
     throw InputError(
-        "detect has its own features. Only --features dinov2-small can be added, and not to --method paper.");
+        "detect has its own features, hog. Only --features dinov2-small can be added, and not to --method "
+        "paper.");
   return pipeline;
 }
 
 // If a photo vanishes meanwhile, it starts again without that one.
-std::pair<AttachedBoxes, TrainedDetector> Train(std::span<const Path> boxes, Collection& collection,
-                                                const DetectorOptions& options, Progress& progress) {
+std::pair<AttachedBoxes, TrainedDetector> Train(std::span<const TableSource> boxes, Items& items,
+                                                const HogOptions& options, Progress& progress) {
+  Collection& collection = items.collection;
   const std::vector<Skipped> skipped = collection.skipped;
   std::optional<std::string> failure;
   for (std::size_t photos = 0;; collection.skipped = skipped) {
-    AttachedBoxes read = AttachBoxes(boxes, collection, options.pipeline.deep_range, progress);
+    AttachedBoxes read = AttachBoxes(boxes, collection, items.pipeline->deep_range, progress);
     if (failure && read.items.size() >= photos) throw InputError("{}", *failure);
     photos = read.items.size();
     TrainedDetector trained;
@@ -169,52 +132,96 @@ std::pair<AttachedBoxes, TrainedDetector> Train(std::span<const Path> boxes, Col
 
 }  // namespace
 
-Run Detect(const DetectOptions& options, Progress& progress) {
-  Items items = OpenPhotos(options.input, progress);
-  const DetectorOptions learning{
-      options.method == Method::kPaper ? std::optional(options.parts) : std::nullopt,
-      ChooseRescorer(options, items, progress), options.seed};
-  auto [read, trained] = Train(options.boxes, items.collection, learning, progress);
-  const auto& [dataset, dataset_items] = read;
-  auto& [detector, held_out] = trained;
-  for (const ClassDetector& one : detector.classes) {
-    if (one.templates.empty())
-      progress.Note(fmt::format("{} will not be found: it has no box, or no background, to learn from.",
-                                Quote(one.name)));
+Items OpenPhotos(const Source& source, Progress& progress) {
+  Items items = StartItems(source.Open(progress), source, progress);
+  if (!items.collection.has_images())
+    throw InputError("{}: is a matrix, and a detector needs images. Give it those.", source.path.string());
+  if (!source.regions.empty() || !source.groups.empty())
+    throw InputError("A detector looks at whole photos. Leave out --regions and --groups.");
+  return items;
+}
+
+void ScanPhotos(const Model& model, Items& items, std::optional<float> min_confidence,
+                const TrainingFindings* training, Run& run, Progress& progress) {
+  const std::vector<Scanned> scanned = ScanAll(model, items, min_confidence, progress);
+  Findings findings;
+  for (const Scanned& one : scanned) {
+    for (const Finding& found : one.found) findings.emplace_back(found).row = items.listed;
+    items.rows.item_of_row.push_back(one.item);
+    items.rows.where.push_back({.seconds = one.seconds});
+    ++items.listed;
   }
-  if (std::ranges::all_of(detector.classes, [](const ClassDetector& one) { return one.templates.empty(); }))
+  items.rows.values = Matrix(items.listed, 0);
+  run.skipped = items.collection.skipped;
+  run.results = ListAnswers(items, model.classes, findings);
+  run.tables["counts.csv"] = FormatCounts(model, items, scanned, training);
+  Subject subject = items.AsSubject("");
+  subject.subtitle = fmt::format("{}, {} method", run.command, NameOf(model.method));
+  run.report = RenderDetectionReport(subject, model, scanned, training, progress);
+}
+
+void VisitOptions(DetectOptions& options, OptionVisitor& visitor) {
+  VisitOptions(options.input, visitor);
+  VisitOptions(options.features, visitor);
+  visitor.Drop({"regions", "groups", "parts", "mean", "std"});
+  visitor["features"].help = "hog, the default; or dinov2-small, which rescores and refines its boxes";
+  visitor["frames"].help = "Scan this many frames a second of each video; by default 1";
+  visitor
+      .Files("boxes", "BOXES", options.boxes,
+             "All the objects in some of the photos. May be repeated; of each photo the last counts")
+      .required = true;
+  visitor.Choice("method", options.method, kMethodNames,
+                 "Our best, or gradients, curvature and its self-similarity as published");
+  visitor.Choice("without", options.without, kPaperPartNames, "With --method paper: leave out these parts");
+  VisitMinConfidence(options.min_confidence, visitor).help =
+      "List no detection below this; by default a threshold that is learnt";
+  VisitSeed(options.seed, visitor);
+}
+
+Run Detect(const DetectOptions& options, Progress& progress) {
+  Validate(options);
+  if (!options.without.empty() && options.method != Method::kPaper)
+    throw InputError("--without belongs to the published method. Add --method paper.");
+  Items items = OpenPhotos(options.input, progress);
+  items.chosen = options.features;
+  items.pipeline = ChooseRescorer(options.method, items, progress);
+  const HogOptions learning{.method = options.method,
+                            .without = options.without,
+                            .network = items.pipeline->Patches(),
+                            .seed = options.seed};
+  auto [read, trained] = Train(options.boxes, items, learning, progress);
+  const DetectionDataset& dataset = read.dataset;
+
+  Model model{.method = options.method,
+              .classes = dataset.classes,
+              .items = std::ssize(dataset.photos),
+              .input = {.pipeline = items.pipeline},
+              .predictor = std::move(trained.detector)};
+  for (const AnnotatedImage& photo : dataset.photos)
+    model.labels += std::ranges::count_if(photo.boxes, &GroundTruthBox::counts);
+  for (const int label : trained.unlearnt)
+    progress.Note(fmt::format("{} will not be found: it has no box, or no background, to learn from.",
+                              Quote(model.classes[label])));
+  if (trained.unlearnt.size() == model.classes.size())
     throw InputError(
         "{}: the boxes fill their photos, which leaves no background to learn from. Add photos without "
         "objects, each as a row with only its id.",
-        options.boxes[0].string());
+        options.boxes[0].name());
   double precision = 0;
-  for (int label = 0; label < std::ssize(detector.classes); ++label)
-    precision += AveragePrecision(CurveOf(dataset, held_out, label, &Detection::confidence), Protocol::kVoc) /
-                 static_cast<double>(detector.classes.size());
-  progress.Note(fmt::format(
-      "Learnt from {} boxes on {} photos.{}", detector.boxes, detector.photos,
-      held_out.empty() ? "" : fmt::format(" Average precision on those held out: {:.2f}.", precision)));
+  for (int label = 0; label < std::ssize(model.classes); ++label)
+    precision +=
+        AveragePrecision(CurveOf(dataset, trained.held_out, label, &Detection::confidence), Protocol::kVoc) /
+        static_cast<double>(model.classes.size());
+  progress.Note(fmt::format("Learnt from {} boxes on {} photos.{}", model.labels, model.items,
+                            trained.held_out.empty()
+                                ? ""
+                                : fmt::format(" Average precision on those held out: {:.2f}.", precision)));
 
-  const TrainingFindings training{dataset, dataset_items, held_out};
-  Run run =
-      ScanAndReport("detect", detector, items, options.input, options.min_confidence, &training, progress);
-  for (const Path& boxes : options.boxes) run.inputs.emplace("boxes", boxes);
-  run.options.insert({{"method", MethodName(options.method)},
-                      {"features", detector.pipeline.name},
-                      {"seed", fmt::to_string(options.seed)}});
-  for (const auto& [name, used] : {std::pair("curvature", options.parts.curvature),
-                                   {"self-similarity", options.parts.self_similarity},
-                                   {"selection", options.parts.selection}}) {
-    if (!used) run.options["without"] += (run.Option("without").empty() ? "" : ",") + std::string(name);
-  }
-  run.detector = std::move(detector);
+  const TrainingFindings training{.dataset = dataset, .items = read.items, .held_out = trained.held_out};
+  Run run = StartRun("detect", ModelKind::kDetector, options, items);
+  ScanPhotos(model, items, options.min_confidence, &training, run, progress);
+  run.model = std::move(model);
   return run;
-}
-
-Run ApplyDetector(const Detector& detector, const Source& source, std::optional<float> min_confidence,
-                  Progress& progress) {
-  Items items = OpenPhotos(source, progress);
-  return ScanAndReport("apply", detector, items, source, min_confidence, nullptr, progress);
 }
 
 }  // namespace fewsight

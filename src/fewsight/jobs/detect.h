@@ -10,18 +10,23 @@
 namespace fewsight {
 
 struct DetectOptions {
-  Source input;             // Of a video, one frame a second by default.
-  std::vector<Path> boxes;  // Of each photo, the last that names it counts.
-  FeatureOptions features;  // Nothing, or the network that rescores.
+  Source input;                    // Of a video, one frame a second by default.
+  std::vector<TableSource> boxes;  // Of each photo, the last that names it counts.
+  FeatureOptions features;         // "hog", which is the default, or the network that rescores.
   Method method = Method::kDefault;
-  PaperParts parts;
+  std::vector<PaperPart> without;
   std::optional<float> min_confidence;  // By default each class's own threshold.
   std::uint64_t seed = 0;
 };
 
+void VisitOptions(DetectOptions& options, OptionVisitor& visitor);
+
 Run Detect(const DetectOptions& options, Progress& progress);
 
-Run ApplyDetector(const Detector& detector, const Source& source, std::optional<float> min_confidence,
-                  Progress& progress);
+// For apply. The second fills in the results, the report and the counts.
+struct TrainingFindings;
+Items OpenPhotos(const Source& source, Progress& progress);
+void ScanPhotos(const Model& model, Items& items, std::optional<float> min_confidence,
+                const TrainingFindings* training, Run& run, Progress& progress);
 
 }  // namespace fewsight

@@ -4,7 +4,6 @@
 
 #include <numeric>
 
-#include "fewsight/detect/hog/calibrate.h"
 #include "fewsight/math/rows.h"
 #include "fewsight/report/page.h"
 
@@ -112,40 +111,42 @@ void AddMistakes(const Detector& detector, std::span<const Scanned> scanned, con
 
 }  // namespace
 
-std::string RenderDetectionReport(const Subject& subject, const Detector& detector,
+std::string RenderDetectionReport(const Subject& subject, const Model& model,
                                   std::span<const Scanned> scanned, const TrainingFindings* training,
                                   Progress& progress) {
+  const auto& detector = model.As<Detector>();
+  const auto& scanner = std::get<HogScanner>(detector.scanner);
   Page page(subject, /*largest_tile=*/240);
   std::vector<Index> totals(detector.classes.size());
   std::vector<float> counts;
   std::vector<Index> occupied;
   for (const Scanned& one : scanned) {
-    for (const Detection& each : one.found) ++totals[each.label];
+    for (const Finding& each : one.found) ++totals[each.label];
     if (!one.found.empty()) occupied.push_back(std::ssize(counts));
     counts.push_back(static_cast<float>(one.found.size()));
   }
   page.AddFigure(subject.rows, "photos and frames");
   page.AddFigure(std::accumulate(totals.begin(), totals.end(), Index{0}),
                  fmt::format("detections in {} of them", occupied.size()));
-  for (const ClassDetector& one : detector.classes) {
-    json entry = {{"name", Shorten(one.name)},
+  for (const HogClass& one : scanner.classes) {
+    json entry = {{"name", Shorten(model.classes[page.data["objects"].size()])},
                   {"count", totals[page.data["objects"].size()]},
                   {"mirrored", one.mirrored},
                   {"templates", json::array()}};
     for (std::size_t t = 0; t < one.templates.size() && std::ssize(page.data["objects"]) < kShownClasses; ++t)
-      entry["templates"].push_back(DrawTemplate(one.templates[t], detector.channels));
+      entry["templates"].push_back(DrawTemplate(one.templates[t], scanner.channels));
     page.data["objects"].push_back(std::move(entry));
   }
   for (const Index row : Spread(occupied, kShownPhotos)) {
     json item = page.PicturedItem(row);
-    for (const Detection& one : scanned[row].found)
-      AddBox(one.box, scanned[row].shape, one.label, /*missed=*/false, item);
+    for (const Finding& one : scanned[row].found)
+      AddBox(*one.box, scanned[row].shape, one.label, /*missed=*/false, item);
     page.data["detected"].push_back(std::move(item));
   }
   for (const Index row : Largest(counts, kCountedPhotos)) {
     std::vector<Index> own(std::min(kShownClasses, std::ssize(totals)));
     for (int label = 0; label < std::ssize(own); ++label)
-      own[label] = std::ranges::count(scanned[row].found, label, &Detection::label);
+      own[label] = std::ranges::count(scanned[row].found, label, &Finding::label);
     page.data["counted"].push_back({{"id", page.Item(row)["id"]}, {"counts", own}});
   }
   if (training != nullptr && !training->held_out.empty()) {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "fewsight/detect/hog/train.h"
+#include "fewsight/model/model.h"
 #include "fewsight/report/subject.h"
 
 namespace fewsight {
@@ -15,7 +15,7 @@ struct Scanned {
   Index item = 0;
   std::optional<double> seconds;
   ImageShape shape;
-  std::vector<Detection> found;
+  Findings found;
 };
 
 struct TrainingFindings {
@@ -24,7 +24,7 @@ struct TrainingFindings {
   std::span<const HeldOut> held_out;
 };
 
-std::string RenderDetectionReport(const Subject& subject, const Detector& detector,
+std::string RenderDetectionReport(const Subject& subject, const Model& model,
                                   std::span<const Scanned> scanned, const TrainingFindings* training,
                                   Progress& progress);
 

@@ -16,6 +16,7 @@
 #include "fewsight/dataset/labels.h"
 #include "fewsight/dataset/results.h"
 #include "fewsight/dataset/topic_names.h"
+#include "fewsight/jobs/features.h"
 #include "fewsight/pipeline/detection_dataset.h"
 #include "fewsight/pipeline/outcome.h"
 
@@ -27,7 +28,7 @@ namespace fs = std::filesystem;
 // A person's answers replace the model's for a crop or a shot, and a detector's for a photo.
 std::map<Index, std::vector<Answer>> FinalAnswers(const Path& results, const RunRecord& record,
                                                   Collection& collection, Progress& progress) {
-  const bool detector = IsOfDetector(record);
+  const bool detector = record.kind == ModelKind::kDetector;
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   const auto read = [&](const Path& table) {
     std::map<Index, std::vector<Answer>> by_item;
@@ -50,8 +51,9 @@ std::map<Index, std::vector<Answer>> FinalAnswers(const Path& results, const Run
     answers[item] = std::move(given);
   const Path labels = Path(results).replace_filename(kLabelsFile);
   if (!fs::exists(labels)) return answers;
+  const bool topics = !record.kind || record.kind == ModelKind::kTopics;
   for (auto& [item, own] : answers) {  // Beside classes, topics that were not named are none.
-    for (Answer& answer : own) answer.label = IsTopicName(answer.label) ? "" : answer.label;
+    for (Answer& answer : own) answer.label = topics && IsTopicName(answer.label) ? "" : answer.label;
   }
   for (const auto& [item, given] : read(labels)) {
     std::erase_if(answers[item], [&, &own = given](const Answer& answer) {
@@ -65,8 +67,8 @@ std::map<Index, std::vector<Answer>> FinalAnswers(const Path& results, const Run
 // The user's own boxes, whose names and numbers are kept, if they are still there.
 std::pair<Path, Boxes> ReadOriginal(const RunRecord& record) {
   for (const char* const role : {"boxes", "regions"}) {
-    for (const Path& path : record.Inputs(role)) {
-      if (fs::exists(path)) return {path, ReadBoxes(path, /*may_be_empty=*/true)};
+    for (const TableSource& boxes : record.Inputs(role)) {
+      if (boxes.exists()) return {boxes.path(), ReadBoxes(boxes, /*may_be_empty=*/true)};
     }
   }
   return {};
@@ -95,17 +97,10 @@ void KeepNamesAndNumbers(Exported& exported, const Collection& collection, const
     next += !label.empty() && exported.classes.try_emplace(label, next).second ? 1 : 0;
 }
 
-bool AreFaces(const RunRecord& record) {
-  return record.Option("regions") == "faces" || record.Option("features").starts_with("faces");
-}
-
-std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRecord& record,
-                                      Collection& collection, Progress& progress) {
+std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRecord& record, bool faces,
+                                      bool boxes, Collection& collection, Progress& progress) {
   const ExportFormat format = options.format;
-  const bool needs_sizes =
-      format != ExportFormat::kFolders && (format != ExportFormat::kXmp || AreFaces(record));
-  const bool boxes =
-      IsOfDetector(record) || record.inputs.contains("regions") || record.options.contains("regions");
+  const bool needs_sizes = format != ExportFormat::kFolders && (format != ExportFormat::kXmp || faces);
   const Path root = fs::is_directory(collection.path) ? collection.path : collection.path.parent_path();
   std::vector<ExportedPhoto> photos;
   std::map<Path, int> stems;
@@ -116,7 +111,7 @@ std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRec
       if (answer.confidence.value_or(1) < options.min_confidence) answer.label.clear();
     }
     std::erase_if(answers, [&](const Answer& answer) {
-      return answer.label.empty() && (IsOfDetector(record) || !answer.where.box);
+      return answer.label.empty() && (record.kind == ModelKind::kDetector || !answer.where.box);
     });
     if (answers.empty() && !boxes && format != ExportFormat::kXmp) continue;  // Nothing is known of it.
     const Path* const file = collection.images.file(item);
@@ -218,7 +213,16 @@ void CheckTarget(const Path& target, ExportFormat format, const Path& input) {
 
 }  // namespace
 
+void VisitOptions(ExportOptions& options, OptionVisitor& visitor) {
+  visitor.Files("OUT", "", options.results, "A job's output folder").required = true;
+  visitor.Choice("to", options.format, kExportFormats, "The format").required = true;
+  visitor.Flag("copy", options.copy, "Copy the photos, instead of linking to them");
+  visitor.Files("input", "INPUT", options.input, "Where the job's images are, if they have moved");
+  VisitMinConfidence(options.min_confidence, visitor);
+}
+
 Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
+  Validate(options);
   const RunRecord record = RecordOf(options.results);
   const Path input = options.input.empty() ? InputOf(record, options.results, "Give its images with --input.")
                                            : options.input;
@@ -235,7 +239,11 @@ Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
     target /= fmt::format("{}.json", kExportFormats[static_cast<int>(format)]);
   CheckTarget(target, format, input);
 
-  Exported exported{.photos = ListPhotos(options, record, collection, progress), .faces = AreFaces(record)};
+  const auto [source, features] = record.Restore<DescribeOptions>();
+  const bool faces = source.regions.kind == RegionKind::kFaces || features.faces();
+  const bool boxes = record.kind == ModelKind::kDetector || !source.regions.empty();
+  Exported exported{.photos = ListPhotos(options, record, faces, boxes, collection, progress),
+                    .faces = faces};
   if (exported.photos.empty())
     throw InputError("{}: has no labelled photo to export. Label some with `fewsight review`.",
                      options.results.string());
@@ -246,7 +254,9 @@ Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
         format == ExportFormat::kCoco ? AsCoco(exported)
         : format == ExportFormat::kLabelStudio
             ? AsLabelStudio(exported)
-            : AsMegaDetector(exported, original.searched && !IsOfDetector(record) ? original_path : Path());
+            : AsMegaDetector(exported, original.searched && record.kind != ModelKind::kDetector
+                                           ? original_path
+                                           : Path());
     ReplaceFiles(target.parent_path(), std::vector<OutputFile>{{target.filename(), {text}}});
   } else {
     const std::vector<ExportedFile> files = format == ExportFormat::kFolders ? AsClassFolders(exported)
@@ -256,6 +266,7 @@ Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
     WriteTree(files, target, /*merge=*/format == ExportFormat::kXmp, collection.images, options.copy,
               progress);
   }
+  progress.Note(fmt::format("Exported {} images to {}.", exported.photos.size(), to.string()));
   return std::ssize(exported.photos);
 }
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "fewsight/base/progress.h"
-#include "fewsight/formats/file.h"
+#include "fewsight/formats/options.h"
 
 namespace fewsight {
 
@@ -19,6 +19,8 @@ struct ExportOptions {
   bool copy = false;  // Photos, instead of linking to them.
   float min_confidence = 0;
 };
+
+void VisitOptions(ExportOptions& options, OptionVisitor& visitor);
 
 // Of results.csv, with the answers in labels.csv in the place of its own. Returns the number of photos.
 Index Export(const ExportOptions& options, const Path& to, Progress& progress);

@@ -3,9 +3,19 @@
 #include "fewsight/base/error.h"
 #include "fewsight/base/text.h"
 #include "fewsight/dataset/results.h"
-#include "fewsight/formats/output.h"
+#include "fewsight/dataset/run_record.h"
 
 namespace fewsight {
+
+void VisitOptions(DescribeOptions& options, OptionVisitor& visitor) {
+  VisitOptions(options.input, visitor);
+  VisitOptions(options.features, visitor);
+}
+
+Items Describe(const DescribeOptions& options, Progress& progress) {
+  Validate(options);
+  return LoadItems(options.input.Open(progress), options.input, {.features = options.features}, progress);
+}
 
 void RequireFeaturesPath(const Path& path, const Path& input) {
   if (Lower(path.extension().string()) != ".npy" || std::filesystem::is_directory(path)) {

@@ -5,6 +5,15 @@
 
 namespace fewsight {
 
+struct DescribeOptions {
+  Source input;
+  FeatureOptions features;
+};
+
+void VisitOptions(DescribeOptions& options, OptionVisitor& visitor);
+
+Items Describe(const DescribeOptions& options, Progress& progress);
+
 // Writes `path`, a .npy file, with NAME.ids.csv beside it, and NAME.skipped.csv if something could not be
 // read.
 void SaveFeatures(const Items& items, const Path& path);

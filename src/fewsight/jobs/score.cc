@@ -12,9 +12,9 @@
 #include "fewsight/dataset/labels.h"
 #include "fewsight/dataset/ranked_tags.h"
 #include "fewsight/dataset/results.h"
+#include "fewsight/dataset/run_record.h"
 #include "fewsight/dataset/spellings.h"
 #include "fewsight/dataset/topic_names.h"
-#include "fewsight/formats/output.h"
 #include "fewsight/jobs/score_tags.h"
 #include "fewsight/pipeline/outcome.h"
 
@@ -22,8 +22,9 @@ namespace fewsight {
 namespace {
 
 // The true label of each answer that has one, by its position.
-std::map<Index, std::string> MatchTruth(std::vector<Answer>& answers, const Path& table, const Path& truth,
-                                        bool with_empty, Scores& scores, Progress& progress) {
+std::map<Index, std::string> MatchTruth(std::vector<Answer>& answers, const Path& table,
+                                        const TableSource& truth, bool with_empty, Scores& scores,
+                                        Progress& progress) {
   std::vector<std::string> ids;
   std::vector<std::vector<Index>> rows_of_id;
   std::unordered_map<std::string_view, Index> positions;
@@ -77,13 +78,14 @@ void KeepFirstTopics(std::vector<Answer>& answers) {
 
 // Without a record of their run, they are unless the truth has mostly the very same boxes, as that of crops
 // has.
-bool AreDetections(std::span<const Answer> answers, const RunRecord& record, const Path& truth) {
-  if (!record.command.empty()) return IsOfDetector(record);
-  if (Extension(truth) == ".json" || Extension(truth) == ".xml") return true;
+bool AreDetections(std::span<const Answer> answers, const RunRecord& record, const TableSource& truth) {
+  if (!record.command.empty()) return record.kind == ModelKind::kDetector;
+  const std::string extension = Extension(truth.name());
+  if (extension == ".json" || extension == ".xml") return true;
   Boxes boxes;
   const auto read = [&] { boxes = ReadBoxes(truth, /*may_be_empty=*/true); };
   if (std::ranges::any_of(answers, [](const Answer& answer) { return answer.where.box.has_value(); }) &&
-      (Extension(truth) == ".csv" || Extension(truth) == ".tsv")) {
+      (extension == ".csv" || extension == ".tsv")) {
     read();
   } else {
     ReasonForFailure(read);  // It may be a vector of labels, or class folders.
@@ -122,7 +124,7 @@ double Scores::MeanRecall() const {
   return sum / static_cast<double>(classes.size());
 }
 
-Scores Score(const Path& results, const Path& truth, Progress& progress) {
+Scores Score(const Path& results, const TableSource& truth, Progress& progress) {
   const Path table = ResultsPath(results);
   if (IsRankedTags(table)) return {.ranking = ScoreRankedTags(table, truth, progress)};
   std::vector<Answer> answers = ReadAnswers(table);
@@ -131,10 +133,11 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
   if (AreDetections(answers, record, truth))
     return {.detection = ScoreBoxes(answers, table, truth, progress)};
   Scores scores;
-  const bool topics = record.command == "topics" || std::ranges::any_of(answers, IsTopicName, &Answer::guess);
+  const bool topics = record.kind ? record.kind == ModelKind::kTopics
+                                  : std::ranges::any_of(answers, IsTopicName, &Answer::guess);
   if (topics) KeepFirstTopics(answers);
-  const std::map<Index, std::string> labels =
-      MatchTruth(answers, table, truth, /*with_empty=*/topics || record.command == "tag", scores, progress);
+  const std::map<Index, std::string> labels = MatchTruth(
+      answers, table, truth, /*with_empty=*/topics || record.kind == ModelKind::kTagger, scores, progress);
   scores.unknown = std::ssize(answers) - std::ssize(labels);
   if (topics && !labels.empty()) {
     scores.all.total = std::ssize(labels);
@@ -161,7 +164,7 @@ Scores Score(const Path& results, const Path& truth, Progress& progress) {
         "{}: labels none of the items that the model answered in {} ({} of its ids are not there, and {} "
         "were "
         "given as labels). The results' ids are like {}.",
-        truth.string(), table.string(), scores.missing, scores.given, Quote(answers[0].id));
+        truth.name(), table.string(), scores.missing, scores.given, Quote(answers[0].id));
   }
   for (const auto& [name, score] : by_class) {
     if (score.recall.total > 0)

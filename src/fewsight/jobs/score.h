@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fewsight/base/progress.h"
-#include "fewsight/formats/file.h"
+#include "fewsight/formats/table_source.h"
 #include "fewsight/jobs/score_boxes.h"
 #include "fewsight/math/metrics.h"
 
@@ -38,6 +38,6 @@ struct Scores {
 };
 
 // `results` is a table, or the output folder that holds it.
-Scores Score(const Path& results, const Path& truth, Progress& progress);
+Scores Score(const Path& results, const TableSource& truth, Progress& progress);
 
 }  // namespace fewsight

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "fewsight/base/text.h"
+#include "fewsight/dataset/run_record.h"
 #include "fewsight/detect/average_precision.h"
-#include "fewsight/formats/output.h"
 #include "fewsight/pipeline/regions.h"
 
 namespace fewsight {
@@ -17,11 +17,10 @@ struct ScoredPhoto {
 };
 
 // Boxes in shares, or on a resized or unturned copy, need the photo. The run says where it is.
-Box InPixels(const Annotation& annotation, const std::string& id, std::span<const Path> inputs) {
+Box InPixels(const Annotation& annotation, const std::string& id, std::span<const TableSource> inputs) {
   if (!annotation.relative && annotation.stated_size.area() == 0) return annotation.box;
-  const Path file = inputs.empty()                             ? Path()
-                    : std::filesystem::is_directory(inputs[0]) ? inputs[0] / id
-                                                               : inputs[0];
+  Path file = inputs.empty() ? Path() : inputs[0].path();
+  if (std::filesystem::is_directory(file)) file /= id;
   ImageHeader header;
   const bool readable = !ReasonForFailure([&] { header = ReadImageHeader(file); });
   if (!readable && annotation.relative)
@@ -56,7 +55,7 @@ double Precision(const std::map<Index, ScoredPhoto>& photos, const ClassPrecisio
 }  // namespace
 
 std::vector<ClassPrecision> ScoreBoxes(std::span<const Answer> answers, const Path& results,
-                                       const Path& truth, Progress& progress) {
+                                       const TableSource& truth, Progress& progress) {
   const Boxes read = ReadBoxes(truth);
   std::set<std::string> different;
   for (const Answer& answer : answers) different.insert(answer.id);
@@ -64,13 +63,13 @@ std::vector<ClassPrecision> ScoreBoxes(std::span<const Answer> answers, const Pa
   const IdIndex index(ids, results);
   std::map<Index, ScoredPhoto> photos;
   for (const std::string& id : read.named) {
-    if (!index.Matches(id).empty()) photos[index.Find(id, truth.string())];
+    if (!index.Matches(id).empty()) photos[index.Find(id, truth.name())];
   }
   if (photos.empty())
-    throw InputError("{}: names none of the photos in {}, whose ids are like {}.", truth.string(),
+    throw InputError("{}: names none of the photos in {}, whose ids are like {}.", truth.name(),
                      results.string(), Quote(ids[0]));
 
-  const std::vector<Path> inputs = ReadRunRecord(results).Inputs("input");
+  const std::vector<TableSource> inputs = ReadRunRecord(results).Inputs("input");
   std::vector<ClassPrecision> classes;
   Index elsewhere = 0;
   for (const Annotation& annotation : read.annotations) {
@@ -109,7 +108,7 @@ std::vector<ClassPrecision> ScoreBoxes(std::span<const Answer> answers, const Pa
   }
   std::erase_if(classes, [](const ClassPrecision& one) { return one.boxes == 0; });
   if (classes.empty())
-    throw InputError("{}: has no box that counts on those photos. Give the true boxes.", truth.string());
+    throw InputError("{}: has no box that counts on those photos. Give the true boxes.", truth.name());
   std::ranges::sort(classes, NaturalLess, &ClassPrecision::name);
   return classes;
 }

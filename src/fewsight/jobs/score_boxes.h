@@ -7,7 +7,7 @@
 
 #include "fewsight/base/progress.h"
 #include "fewsight/base/records.h"
-#include "fewsight/formats/file.h"
+#include "fewsight/formats/table_source.h"
 
 namespace fewsight {
 
@@ -21,6 +21,6 @@ struct ClassPrecision {
 
 // On the photos that both the results and `truth`, which is BOXES, name. For each class of the truth.
 std::vector<ClassPrecision> ScoreBoxes(std::span<const Answer> answers, const Path& results,
-                                       const Path& truth, Progress& progress);
+                                       const TableSource& truth, Progress& progress);
 
 }  // namespace fewsight

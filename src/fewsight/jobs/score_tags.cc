@@ -9,7 +9,7 @@
 
 namespace fewsight {
 
-RankingScores ScoreRankedTags(const Path& ranked, const Path& truth, Progress& progress) {
+RankingScores ScoreRankedTags(const Path& ranked, const TableSource& truth, Progress& progress) {
   const auto by_id = ReadRankedTags(ranked);
   std::vector<std::string> ids;
   std::map<std::string, Index> numbers;
@@ -27,7 +27,7 @@ RankingScores ScoreRankedTags(const Path& ranked, const Path& truth, Progress& p
   }
   if (wanted.empty())
     throw InputError("{}: has none of the ids and tags of {}. Give the true tags of those photos.",
-                     truth.string(), ranked.string());
+                     truth.name(), ranked.string());
   RankingScores total;
   for (const auto& [item, tags] : wanted) {
     std::vector<float> scores(numbers.size(), -HUGE_VALF);

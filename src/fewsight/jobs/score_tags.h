@@ -2,12 +2,12 @@
 #pragma once
 
 #include "fewsight/base/progress.h"
-#include "fewsight/formats/file.h"
+#include "fewsight/formats/table_source.h"
 #include "fewsight/math/metrics.h"
 
 namespace fewsight {
 
 // `truth` is TAGS. Tags that the model does not know are left out, and so are photos that have no others.
-RankingScores ScoreRankedTags(const Path& ranked, const Path& truth, Progress& progress);
+RankingScores ScoreRankedTags(const Path& ranked, const TableSource& truth, Progress& progress);
 
 }  // namespace fewsight

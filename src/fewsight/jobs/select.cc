@@ -8,15 +8,32 @@
 
 namespace fewsight {
 
+namespace {
+
+constexpr std::string_view kKernels[] = {"linear", "intersection"};
+
+}  // namespace
+
+void VisitOptions(SelectJobOptions& options, OptionVisitor& visitor) {
+  VisitOptions(options.input, visitor);
+  VisitLabels(options.labels, visitor).required = true;
+  visitor.Number("keep", "N", options.selection.keep, kCount,
+                 "This many features; by default those that prove useful");
+  visitor.Choice("kernel", options.selection.intersection, kKernels,
+                 "intersection lets each feature act along a curve");
+  VisitOptions(options.features, visitor);
+  VisitSeed(options.selection.seed, visitor);
+}
+
 Run Select(const SelectJobOptions& options, Progress& progress) {
+  Validate(options);
   Collection collection = options.input.Open(progress);
   const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
   RequireTwoClasses(attached, {}, options.labels.at(0));
-  const bool stays_sparse = collection.is_sparse() && MayStaySparse(collection.sparse, options.selection);
-  Items items = stays_sparse
-                    ? DescribeWithWords(std::move(collection), options.input, options.features,
-                                        /*paper=*/false, 0, progress)
-                    : DescribeCollection(std::move(collection), options.input, options.features, progress);
+  const ItemRequest request{.features = options.features,
+                            .examples = attached.outside,
+                            .keep_sparse = MayStaySparse(collection.matrix.sparse, options.selection)};
+  Items items = LoadItems(std::move(collection), options.input, request, progress);
   const Supervision supervision = NumberClasses(items, attached.labels, {}, progress);
   if (!supervision.bags.empty())
     throw InputError(
@@ -31,12 +48,10 @@ Run Select(const SelectJobOptions& options, Progress& progress) {
   Predictions predictions = selection.model.Predict(data, progress);
   predictions.Overrule(supervision.examples);
 
-  Run run = StartRun("select", options.input, items);
-  RecordLabels(run, options.labels, attached);
-  run.options.insert({{"kernel", options.selection.intersection ? "intersection" : "linear"},
-                      {"seed", fmt::to_string(options.selection.seed)}});
-  if (options.selection.keep) run.options["keep"] = fmt::to_string(*options.selection.keep);
-  run.results = ListAnswers(items, supervision.classes, predictions, supervision.examples, 0);
+  Run run = StartRun("select", ModelKind::kClassifier, options, items);
+  for (const Path& folder : attached.class_folders) run.inputs.emplace("examples", folder);
+  run.results =
+      ListAnswers(items, supervision.classes, ToFindings(predictions, 0), supervision.examples.rows);
   std::vector<std::string> kept;
   std::string& table = run.tables["selected.csv"] = "feature,weight\n";
   for (const Index feature : selection.features) {
@@ -44,21 +59,18 @@ Run Select(const SelectJobOptions& options, Progress& progress) {
     AppendCsvRow(table, {kept.back(), fmt::format("{:.4f}", selection.weights[kept.size() - 1])});
   }
   Subject subject = items.AsSubject("");
-  subject.subtitle = fmt::format("select, {} kernel", run.options["kernel"]);
+  subject.subtitle = fmt::format("select, {} kernel", kKernels[options.selection.intersection ? 1 : 0]);
   run.report = RenderSelectionReport(subject, selection, kept, progress);
   progress.Note(fmt::format("Kept {} of {} features{}.", kept.size(), data.cols(),
                             selection.right.total > 0
                                 ? fmt::format("; {:.1f}% right on unseen rows", 100 * selection.right.share())
                                 : ""));
-  run.model = {.method = "paper",
+  run.model = {.method = Method::kPaper,
                .classes = supervision.classes,
                .items = data.rows(),
                .labels = supervision.examples.size(),
-               .pipeline = items.pipeline,
-               .columns = items.collection.columns,
-               .learnt = std::move(selection.model),
-               .crops = !options.input.regions.empty(),
-               .regions = FoundRegions(options.input)};
+               .input = items.AsInput(options.input),
+               .predictor = std::move(selection.model)};
   return run;
 }
 

@@ -8,10 +8,12 @@ namespace fewsight {
 
 struct SelectJobOptions {
   Source input;
-  std::vector<Path> labels;
+  std::vector<TableSource> labels;
   FeatureOptions features;
   SelectOptions selection;
 };
+
+void VisitOptions(SelectJobOptions& options, OptionVisitor& visitor);
 
 Run Select(const SelectJobOptions& options, Progress& progress);
 

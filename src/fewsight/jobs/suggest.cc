@@ -30,21 +30,30 @@ std::vector<Index> ChooseUseful(const Items& items, const Supervision& supervisi
 
 }  // namespace
 
+void VisitOptions(SuggestOptions& options, OptionVisitor& visitor) {
+  VisitOptions(options.input, visitor);
+  Option& count = visitor.Number("count", "N", options.count, kCount, "How many");
+  count.letter = 'n';
+  count.key = "n";
+  visitor.Flag("audit", options.audit, "A random sample instead, to estimate the accuracy with score");
+  VisitLabels(options.labels, visitor);
+  VisitOptions(options.features, visitor);
+  VisitSeed(options.seed, visitor);
+}
+
 Run Suggest(const SuggestOptions& options, Progress& progress) {
+  Validate(options);
   Collection collection = options.input.Open(progress);
   const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
-  const Items items = DescribeCollection(std::move(collection), options.input, options.features, progress);
+  const Items items = LoadItems(std::move(collection), options.input,
+                                {.features = options.features, .examples = attached.outside}, progress);
   const Supervision supervision = NumberClasses(items, attached.labels, {}, progress);
   const std::vector<Index> rows = options.audit ? DrawAudit(items, supervision, options)
                                                 : ChooseUseful(items, supervision, options, progress);
   if (std::ssize(rows) < options.count)
     progress.Note(fmt::format("Only {} different items have no label yet.", rows.size()));
 
-  Run run = StartRun("suggest", options.input, items);
-  RecordLabels(run, options.labels, {});
-  run.options.insert({{"n", fmt::to_string(options.count)},
-                      {"audit", fmt::to_string(options.audit)},
-                      {"seed", fmt::to_string(options.seed)}});
+  Run run = StartRun("suggest", ModelKind::kClassifier, options, items);
   run.report = RenderSuggestions(items.AsSubject(options.audit ? "suggest --audit" : "suggest"), rows,
                                  std::ssize(attached.labels), options.audit, progress);
   for (const Index row : rows) run.results.push_back({.id = items.Id(row), .where = items.where(row)});

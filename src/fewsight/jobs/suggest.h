@@ -10,12 +10,14 @@ namespace fewsight {
 
 struct SuggestOptions {
   Source input;
-  std::vector<Path> labels;  // So far.
+  std::vector<TableSource> labels;  // So far.
   FeatureOptions features;
   Index count = 40;
   bool audit = false;  // A random sample instead, on which `score` estimates the accuracy.
   std::uint64_t seed = 0;
 };
+
+void VisitOptions(SuggestOptions& options, OptionVisitor& visitor);
 
 // The results have empty labels, for a person to fill in.
 Run Suggest(const SuggestOptions& options, Progress& progress);

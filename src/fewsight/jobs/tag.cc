@@ -6,49 +6,20 @@
 #include "fewsight/dataset/ranked_tags.h"
 #include "fewsight/jobs/tag_report.h"
 #include "fewsight/learn/bags/fit.h"
+#include "fewsight/model/tagger.h"
 #include "fewsight/pipeline/bag_assignment.h"
 
 namespace fewsight {
 namespace {
 
-bool NamesFaces(const std::string& features) { return Lower(Trim(features)).starts_with("faces"); }
-
-// Returns whether the rows are faces.
-bool ChooseRegions(const Collection& collection, TagJobOptions& options) {
-  std::vector<std::string>& names = options.features.names;
-  if (!collection.has_images()) {
-    const bool faces = names.size() == 1 && NamesFaces(names[0]);
-    if (faces) names.clear();
-    return faces;
-  }
-  if (options.input.regions.empty() && options.bags.empty()) options.input.regions = "faces";
-  for (std::string& name : names) {
-    if (options.input.regions == "faces" && Extension(name) == ".onnx" && !NamesFaces(name))
+// Photos are searched for faces by default, and an ONNX file is then a network of faces.
+void ChooseRegions(TagJobOptions& options) {
+  if (options.input.regions.empty() && options.bags.empty()) options.input.regions = RegionKind::kFaces;
+  for (std::string& name : options.features.names) {
+    if (options.input.regions.kind == RegionKind::kFaces && Extension(name) == ".onnx" &&
+        !FeatureOptions{.names = {name}}.faces())
       name.insert(0, "faces:");
   }
-  return options.input.regions == "faces" || std::ranges::any_of(names, NamesFaces);
-}
-
-void Withhold(std::span<const Bag> bags, float min_confidence, Predictions& answers) {
-  for (const Bag& bag : bags) {
-    for (const Index row : bag.rows) {
-      if (answers.classes[row] != kNoTag && answers.confidence[row] < min_confidence)
-        std::tie(answers.classes[row], answers.confidence[row]) =
-            std::pair(kNoTag, 1 - answers.confidence[row]);
-    }
-  }
-}
-
-// A guess that a person took away stays in the guess column, so that the results can be labels again.
-std::vector<Answer> ListTags(const Items& items, std::span<const std::string> tags,
-                             const Predictions& answers, const std::map<Index, int>& given) {
-  return ListRows(items, [&](Index row, std::vector<Answer>& out) {
-    const std::string name = answers.classes[row] == kNoTag ? "" : tags[answers.classes[row]];
-    out.push_back({"", name, answers.confidence[row],
-                   !given.contains(row) ? name
-                   : name.empty()       ? kRejected
-                                        : ""});
-  });
 }
 
 TagFindings DescribeFindings(const Items& items, std::span<const std::string> tags,
@@ -77,31 +48,56 @@ std::vector<UnusedTags> FindUnused(const Training& training, const BagAssignment
   return unused;
 }
 
-void RecordOptions(const TagJobOptions& options, Run& run) {
-  if (options.tags == "embedded") run.options["tags"] = "embedded";
-  for (const auto& [role, path] :
-       {std::pair("tags", options.tags), {"names", options.names}, {"bags", options.bags}}) {
-    if (!path.empty() && !run.options.contains(role)) run.inputs.emplace(role, path);
-  }
-  RecordLabels(run, options.labels, {});
-  run.options.insert({{"method", MethodName(options.method)},
-                      {"min-confidence", fmt::to_string(options.min_confidence)},
-                      {"seed", fmt::to_string(options.seed)}});
-  if (options.kernel) run.options["kernel"] = kKernelNames[static_cast<int>(*options.kernel)];
-  if (options.alpha) run.options["alpha"] = fmt::to_string(*options.alpha);
-}
-
 }  // namespace
 
-Run Tag(const TagJobOptions& given, Progress& progress) {
-  TagJobOptions options = given;
-  const TaggerOptions learning{options.method == Method::kPaper, options.kernel, options.alpha, options.seed};
+void VisitOptions(TagJobOptions& options, OptionVisitor& visitor) {
+  VisitOptions(options.input, visitor);
+  visitor.Drop({"groups", "frames"});
+  Option& tags =
+      visitor.Files("tags", "TAGS", options.tags, "A table id,tags or id,label or id,caption; or embedded");
+  tags.required = true;
+  tags.get = [&, as_file = tags.get] {
+    return options.tags.path() == kEmbeddedTags ? std::vector<OptionValue>{std::string(kEmbeddedTags)}
+                                                : as_file();
+  };
+  visitor.Files("names", "FILE", options.names, "The names to look for in captions or keywords, one a line");
+  visitor.Files("bags", "FILE", options.bags,
+                "A table id,bag, for rows or images that share tags; TAGS is then bag,tags");
+  VisitLabels(options.labels, visitor).help = "A results.csv with your corrections. May be repeated";
+  VisitOptions(options.features, visitor);
+  visitor.Choice("method", options.method, kMethodNames, "Our best, or MIMLCA as published");
+  visitor.Choice("kernel", options.kernel, kKernelNames,
+                 "By default matern for fewer than 512 features; chi2 is for --method paper");
+  visitor.Number("alpha", "A", options.alpha, {.min = 0},
+                 "With --method paper: predict by the largest score, not the nearest centre");
+  VisitMinConfidence(options.min_confidence, visitor);
+  VisitSeed(options.seed, visitor);
+}
+
+Run Tag(const TagJobOptions& options, Progress& progress) {
+  std::optional<Items> items;
+  return Tag(options, items, progress);
+}
+
+Run Tag(TagJobOptions options, std::optional<Items>& kept, Progress& progress) {
+  Validate(options);
+  const TaggerOptions learning{.paper = options.method == Method::kPaper,
+                               .kernel = options.kernel,
+                               .alpha = options.alpha,
+                               .seed = options.seed};
   learning.Check();
-  Collection collection = options.input.Open(progress);
-  const bool faces = ChooseRegions(collection, options);
+  Collection opened = kept ? Collection() : options.input.Open(progress);
+  const Collection& collection = kept ? kept->collection : opened;
+  const bool images = collection.has_images();
+  if (images) ChooseRegions(options);
+  const bool faces = options.input.regions.kind == RegionKind::kFaces || options.features.faces();
   const BagAssignment assignment = ReadBagAssignment(options.bags, collection);
   TagsByBag tags = AttachTags(options.tags, options.names, assignment, collection, progress);
-  const Items items = DescribeCollection(std::move(collection), options.input, options.features, progress);
+  // Of a matrix, --features faces only says that its rows are faces.
+  if (!kept)
+    kept = LoadItems(std::move(opened), options.input,
+                     {.features = images || !faces ? options.features : FeatureOptions()}, progress);
+  const Items& items = *kept;
   const Training training =
       PrepareTraining(items, assignment, std::move(tags), options.labels, faces, progress);
   progress.Note(fmt::format("Tags: {} different ones, for {} {}.", training.tags.size(), items.listed,
@@ -118,48 +114,43 @@ Run Tag(const TagJobOptions& given, Progress& progress) {
   Withhold(training.untagged, std::max(options.min_confidence, tagged.model.min_confidence), answers);
   Withhold(training.bags.bags, options.min_confidence, answers);
 
-  Run run = StartRun("tag", options.input, items);
-  RecordOptions(options, run);
-  if (faces) run.options.try_emplace("features", "faces");  // Of a matrix.
-  run.results = ListTags(items, training.tags, answers, training.bags.given);
+  Run run = StartRun("tag", ModelKind::kTagger, options, items);
+  if (faces) run.options.try_emplace("features", "faces");
+  std::vector<Index> given;
+  for (const auto& [row, tag] : training.bags.given) given.push_back(row);
+  run.results = ListAnswers(items, training.tags, ToFindings(answers, 0), given);
   TagFindings findings = DescribeFindings(items, training.tags, answers, faces);
   findings.unused = FindUnused(training, assignment, answers);
   findings.strangers = tagged.strangers;
-  run.report = RenderTagReport(items.AsSubject(fmt::format("tag, {} method", MethodName(options.method))),
+  run.report = RenderTagReport(items.AsSubject(fmt::format("tag, {} method", NameOf(options.method))),
                                findings, progress);
-  const Path& regions = options.input.regions;
-  run.model = {.method = MethodName(options.method),
+  run.model = {.method = options.method,
                .classes = training.tags,
                .items = items.listed,
                .labels = std::ssize(training.bags.bags),
-               .pipeline = items.pipeline,
-               .columns = items.collection.columns,
-               .learnt = std::move(tagged.model),
-               .crops = !regions.empty(),
-               .regions = faces && !regions.empty() ? "faces" : FoundRegions(options.input)};
+               .input = items.AsInput(options.input),
+               .predictor = std::move(tagged.model)};
+  if (faces && run.model->input.crops) run.model->input.regions = RegionKind::kFaces;
   return run;
 }
 
-Run ApplyTagger(const Model& model, Collection collection, const Source& source, const Path& bags,
-                std::optional<float> min_confidence, Progress& progress) {
-  const auto& tagger = std::get<Tagger>(model.learnt);
-  const BagAssignment assignment = ReadBagAssignment(bags, collection);
-  const Items items = DescribeCollection(std::move(collection), source, model.pipeline, progress);
+void ApplyTagger(const Model& model, Items& items, const TableSource& bags,
+                 std::optional<float> min_confidence, Run& run, Progress& progress) {
+  const auto& tagger = model.As<Tagger>();
+  const BagAssignment assignment = ReadBagAssignment(bags, items.collection);
   const std::vector<Bag> all = assignment.RowsOf(items);
-  Predictions answers;
-  tagger.Predict(items.features(), all, answers, progress);
-  Withhold(all, min_confidence.value_or(tagger.min_confidence), answers);
-
-  Run run = StartRun("apply", source, items);
-  if (!bags.empty()) run.inputs.emplace("bags", bags);
+  const AnyMatrix rows = {
+      Matrix::Borrow(items.features().data(), items.features().rows(), items.features().cols())};
+  const Findings findings =
+      model.Predict({.rows = &rows, .bags = all, .min_confidence = min_confidence}, progress);
+  const Predictions answers = FirstOfEach(findings);
   run.options["min-confidence"] = fmt::to_string(min_confidence.value_or(tagger.min_confidence));
-  run.results = ListTags(items, model.classes, answers, {});
+  run.results = ListAnswers(items, model.classes, findings);
   run.report = RenderTagReport(items.AsSubject("apply"),
                                DescribeFindings(items, model.classes, answers, tagger.exclusive), progress);
   if (!tagger.exclusive && (!bags.empty() || std::ssize(all) != items.listed))
     run.tables["ranked-tags.csv"] =
         FormatRankedTags(assignment.names, model.classes, tagger.ScoreBags(items.features(), all, progress));
-  return run;
 }
 
 }  // namespace fewsight

@@ -10,11 +10,11 @@
 namespace fewsight {
 
 struct TagJobOptions {
-  Source input;  // Photos have the regions "faces" by default.
-  Path tags;     // A table, or "embedded".
-  Path names;    // The only tags to look for, one a line.
-  Path bags;     // id,bag
-  std::vector<Path> labels;
+  Source input;       // Photos have the regions "faces" by default.
+  TableSource tags;   // A table, or "embedded".
+  TableSource names;  // The only tags to look for, one a line.
+  TableSource bags;   // id,bag
+  std::vector<TableSource> labels;
   FeatureOptions features;
   Method method = Method::kDefault;
   std::optional<Kernel> kernel;
@@ -23,10 +23,15 @@ struct TagJobOptions {
   std::uint64_t seed = 0;
 };
 
-Run Tag(const TagJobOptions& given, Progress& progress);
+void VisitOptions(TagJobOptions& options, OptionVisitor& visitor);
 
-// For apply. The columns of a matrix are in the model's order.
-Run ApplyTagger(const Model& model, Collection collection, const Source& source, const Path& bags,
-                std::optional<float> min_confidence, Progress& progress);
+Run Tag(const TagJobOptions& options, Progress& progress);
+
+// The items are loaded unless `kept` has them from a call with the same options.
+Run Tag(TagJobOptions options, std::optional<Items>& kept, Progress& progress);
+
+// For apply: fills in the results, the report and the ranked tags.
+void ApplyTagger(const Model& model, Items& items, const TableSource& bags,
+                 std::optional<float> min_confidence, Run& run, Progress& progress);
 
 }  // namespace fewsight

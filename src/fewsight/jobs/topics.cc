@@ -9,14 +9,14 @@
 #include "fewsight/formats/name_list.h"
 #include "fewsight/jobs/topics_report.h"
 #include "fewsight/learn/topics/top_spin.h"
+#include "fewsight/model/topics.h"
 
 namespace fewsight {
 namespace {
 
 // By the values, so that every format gives the same result.
 bool LooksLikeCounts(const Collection& collection) {
-  const std::span<const float> values =
-      collection.is_sparse() ? collection.sparse.values : collection.matrix.values();
+  const std::span<const float> values = collection.matrix.values();
   if (std::ranges::any_of(values, [](float value) { return value < 0; })) return false;
   const double filled =
       static_cast<double>(std::ranges::count_if(values, [](float value) { return value > 0; })) /
@@ -24,19 +24,6 @@ bool LooksLikeCounts(const Collection& collection) {
   return filled <= 0.1 || (filled <= 0.5 && std::ranges::all_of(values, [](float value) {
                              return value == std::floor(value);
                            }));
-}
-
-void RequireCounts(Collection& collection, const char* who_needs) {
-  collection.MakeSparse();
-  const SparseMatrix& counts = collection.sparse;
-  for (Index row = 0; row < counts.rows(); ++row) {
-    counts.ForEachIn(row, [&](Index column, float value) {
-      if (value >= 0) return;
-      throw InputError(
-          "{}, row {}, column {} (from 0): the value is {}, and {} needs counts. Give a matrix of counts.",
-          collection.path.string(), row, column, value, who_needs);
-    });
-  }
 }
 
 void CheckOptions(const TopicsOptions& options, const Collection& collection) {
@@ -49,15 +36,15 @@ void CheckOptions(const TopicsOptions& options, const Collection& collection) {
     throw InputError("--method paper has its own visual words. Leave out --features.");
 }
 
-std::vector<std::string> ReadVocabulary(const Path& path, Collection& collection) {
+std::vector<std::string> ReadVocabulary(const TableSource& source, Collection& collection) {
   std::vector<std::string> words = ReadNameList(
-      path, {"word", "words", "term", "terms", "token", "vocabulary", "feature"}, collection.width());
+      source, {"word", "words", "term", "terms", "token", "vocabulary", "feature"}, collection.width());
   if (collection.omits_zero_columns && std::ssize(words) > collection.width())
     words.resize(collection.width());
   if (std::ssize(words) != collection.width()) {
     throw InputError(
         "{}: has {} words, and {} has {} columns. Give one word a line, in the order of the columns.{}",
-        path.string(), words.size(), collection.path.string(), collection.width(),
+        source.name(), words.size(), collection.path.string(), collection.width(),
         std::ssize(words) == collection.size()
             ? " The matrix must have a row for each document, so transpose it."
             : "");
@@ -66,25 +53,6 @@ std::vector<std::string> ReadVocabulary(const Path& path, Collection& collection
 }
 
 TopicData TakeData(Items& items) { return {items.features(), std::move(items.words.counts)}; }
-
-std::vector<Answer> ListTopics(const Items& items, const Model& model, const TopicAnswers& answers,
-                               float min_confidence) {
-  const auto& scorer = std::get<TopicScorer>(model.learnt);
-  return ListRows(items, [&](Index row, std::vector<Answer>& out) {
-    const std::vector<Membership>& shown = answers.topics[row];
-    const float first = answers.confidence[row];
-    if (shown.empty() || first < min_confidence)
-      out.push_back({.confidence = shown.empty() ? first : 1 - first});
-    for (const Membership& membership : shown) {
-      const float confidence = &membership == shown.data()
-                                   ? first
-                                   : std::clamp(scorer.Confidence(membership), std::min(0.5F, first), first);
-      const std::string& name = model.classes[membership.topic];
-      if (confidence >= min_confidence)
-        out.push_back({.label = name, .confidence = confidence, .guess = name});
-    }
-  });
-}
 
 // The words of a topic that a row has, strongest first.
 std::vector<Spot> FindSpots(const Items& items, const TopicScorer& scorer, Index row, Index topic) {
@@ -128,7 +96,7 @@ std::string FormatCopies(const Items& items, std::span<const std::vector<Index>>
 }
 
 std::string FormatWords(const Model& model, std::span<const std::string> words) {
-  const SparseMatrix& components = std::get<TopicScorer>(model.learnt).parts[0].components.sparse;
+  const SparseMatrix& components = model.As<TopicScorer>().parts[0].components.sparse;
   std::string csv = "topic,word,weight\n";
   for (Index topic = 0; topic < components.rows(); ++topic) {
     for (const Index e : Largest(components.ValuesOf(topic), components.cols)) {
@@ -160,7 +128,33 @@ void NoteOutcome(const Topics& topics, const TopicsOptions& options, Progress& p
 
 }  // namespace
 
+void RequireCounts(Collection& collection, const char* who_needs) {
+  collection.MakeSparse();
+  const SparseMatrix& counts = collection.matrix.sparse;
+  for (Index row = 0; row < counts.rows(); ++row) {
+    counts.ForEachIn(row, [&](Index column, float value) {
+      if (value >= 0) return;
+      throw InputError(
+          "{}, row {}, column {} (from 0): the value is {}, and {} needs counts. Give a matrix of counts.",
+          collection.path.string(), row, column, value, who_needs);
+    });
+  }
+}
+
+void VisitOptions(TopicsOptions& options, OptionVisitor& visitor) {
+  VisitOptions(options.input, visitor);
+  visitor.Number("topics", "N", options.topics, kCount, "This many; by default as many as there are");
+  VisitOptions(options.features, visitor);
+  visitor.Choice("method", options.method, kMethodNames, "Our best, or TOP-SPIN as published");
+  visitor.Number("sparse", "K", options.sparse, kCount, "Words a topic");
+  visitor.Files("vocabulary", "FILE", options.vocabulary,
+                "For a matrix of counts: its columns' words, one a line");
+  VisitMinConfidence(options.min_confidence, visitor);
+  VisitSeed(options.seed, visitor);
+}
+
 Run DiscoverTopics(const TopicsOptions& options, Progress& progress) {
+  Validate(options);
   const bool paper = options.method == Method::kPaper;
   Collection collection = options.input.Open(progress);
   CheckOptions(options, collection);
@@ -168,9 +162,13 @@ Run DiscoverTopics(const TopicsOptions& options, Progress& progress) {
       options.vocabulary.empty() ? collection.columns : ReadVocabulary(options.vocabulary, collection);
   const bool counts =
       !collection.has_images() && (paper || !options.vocabulary.empty() || LooksLikeCounts(collection));
-  counts ? RequireCounts(collection, paper ? "--method paper" : "--vocabulary") : collection.MakeDense();
-  Items items = DescribeWithWords(std::move(collection), options.input, options.features, paper, options.seed,
-                                  progress);
+  if (counts) RequireCounts(collection, paper ? "--method paper" : "--vocabulary");
+  Items items = LoadItems(std::move(collection), options.input,
+                          {.features = options.features,
+                           .keep_sparse = counts,
+                           .topic_words = options.method,
+                           .seed = options.seed},
+                          progress);
   const Index rows = items.features().rows();
   if (!paper && options.topics > rows)
     throw InputError("--topics {} is more than the {} items that there are. Give a smaller number.",
@@ -187,50 +185,30 @@ Run DiscoverTopics(const TopicsOptions& options, Progress& progress) {
                         : FindTopics(TakeData(items), learning, progress);
   NoteOutcome(topics, options, progress);
 
-  Run run = StartRun("topics", options.input, items);
-  if (!options.vocabulary.empty()) run.inputs.emplace("vocabulary", options.vocabulary);
-  run.options.insert({{"method", MethodName(options.method)},
-                      {"min-confidence", fmt::to_string(options.min_confidence)},
-                      {"seed", fmt::to_string(options.seed)}});
-  if (options.topics) run.options["topics"] = fmt::to_string(*options.topics);
-  if (options.sparse) run.options["sparse"] = fmt::to_string(*options.sparse);
+  Run run = StartRun("topics", ModelKind::kTopics, options, items);
   std::vector<std::string> names(topics.model.topics());
   for (Index topic = 0; topic < std::ssize(names); ++topic)
     names[topic] = TopicName(topic, std::ssize(names));
   const TopicFindings findings{names, topics.model, topics.answers, topics.rows, topics.near_copies, words};
-  run.report =
-      Report(items, fmt::format("topics, {} method", MethodName(options.method)), findings, progress);
-  run.model = {MethodName(options.method),
-               names,
-               rows,
-               0,
-               items.pipeline,
-               items.collection.columns,
-               std::move(topics.model),
-               !options.input.regions.empty(),
-               items.words.vocabularies,
-               FoundRegions(options.input)};
-  run.results = ListTopics(items, *run.model, topics.answers, options.min_confidence);
+  run.report = Report(items, fmt::format("topics, {} method", NameOf(options.method)), findings, progress);
+  run.results = ListAnswers(items, names, ToFindings(topics.model, topics.answers, options.min_confidence));
+  run.model = {.method = options.method,
+               .classes = names,
+               .items = rows,
+               .input = items.AsInput(options.input),
+               .predictor = std::move(topics.model)};
   if (!topics.near_copies.empty()) run.tables["duplicates.csv"] = FormatCopies(items, topics.near_copies);
   if (counts) run.tables["words.csv"] = FormatWords(*run.model, words);
   return run;
 }
 
-Run PlaceInTopics(const Model& model, Collection collection, const Source& source, float min_confidence,
-                  Progress& progress) {
-  const auto& scorer = std::get<TopicScorer>(model.learnt);
-  if (!collection.has_images() && !model.vocabularies.empty())
-    throw InputError("{}: is a matrix, and the model's topics need the words of images. Give it images.",
-                     collection.path.string());
-  if (!collection.has_images())
-    scorer.parts[0].components.is_dense() ? collection.MakeDense() : RequireCounts(collection, "this model");
-  Items items = DescribeWithWords(std::move(collection), source, model, progress);
+void PlaceInTopics(const Model& model, Items& items, float min_confidence, Run& run, Progress& progress) {
+  const auto& scorer = model.As<TopicScorer>();
   const std::vector<Channel> rows = scorer.Prepare(TakeData(items));
   const TopicAnswers answers = scorer.Place(rows, progress);
-  Run run = StartRun("apply", source, items);
-  run.results = ListTopics(items, model, answers, min_confidence);
-  run.report = Report(items, "apply", {model.classes, scorer, answers, rows, {}, model.columns}, progress);
-  return run;
+  run.results = ListAnswers(items, model.classes, ToFindings(scorer, answers, min_confidence));
+  run.report =
+      Report(items, "apply", {model.classes, scorer, answers, rows, {}, model.input.columns}, progress);
 }
 
 }  // namespace fewsight

@@ -16,6 +16,9 @@ struct AnyMatrix {
   bool is_dense() const { return dense.cols() > 0; }
   Index rows() const { return is_dense() ? dense.rows() : sparse.rows(); }
   Index cols() const { return is_dense() ? dense.cols() : sparse.cols; }
+  std::span<const float> values() const {
+    return is_dense() ? dense.values() : sparse.values;
+  }  // That are stored.
   std::span<const float> ValuesOf(Index row) const {
     return is_dense() ? dense.row(row) : sparse.ValuesOf(row);
   }

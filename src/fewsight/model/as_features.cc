@@ -15,15 +15,15 @@ class Transfer : public Extractor {
   }
 
   Index size() const override { return std::ssize(model_.classes); }
-  int min_side() const override { return model_.pipeline->min_side(); }
-  bool slow() const override { return model_.pipeline->slow(); }
-  void Prepare(Progress& progress) override { model_.pipeline->Prepare(progress); }
+  int min_side() const override { return model_.input.pipeline->min_side(); }
+  bool slow() const override { return model_.input.pipeline->slow(); }
+  void Prepare(Progress& progress) override { model_.input.pipeline->Prepare(progress); }
   std::vector<std::string> Names(Progress& /*progress*/) const override { return model_.classes; }
 
   // The softmax is as sharp as the model's confidence is in its margin, but never flat.
   void Describe(const Image& image, std::span<float> out) const override {
-    Matrix features(1, model_.pipeline->size());
-    model_.pipeline->Describe(image, features.row(0));
+    Matrix features(1, model_.input.pipeline->size());
+    model_.input.pipeline->Describe(image, features.row(0));
     Matrix scores = classifier().Scores(features);
     Softmax(scores, std::max(slope_, 1.0F));
     std::ranges::copy(scores.values(), out.begin());
@@ -37,17 +37,17 @@ class Transfer : public Extractor {
   }
 
  private:
-  const Classifier& classifier() const { return std::get<Classifier>(model_.learnt); }
+  const Classifier& classifier() const { return model_.As<Classifier>(); }
 
   Model model_;
   float slope_ = 0;
 };
 
 std::unique_ptr<Extractor> MakeTransfer(Model model) {
-  if (!std::holds_alternative<Classifier>(model.learnt))
+  if (model.kind() != ModelKind::kClassifier)
     throw InputError("A model of {} cannot describe images. Give --features one that classify made.",
-                     model.kind());
-  if (!model.pipeline)
+                     NameOf(model.kind()));
+  if (!model.input.pipeline)
     throw InputError(
         "A model that was learnt on a matrix cannot describe images. Give --features one that was learnt on "
         "images.");

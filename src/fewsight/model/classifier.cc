@@ -21,7 +21,7 @@ ColumnScaling GetScaling(const ModelArrays& arrays, Index features) {
 
 nlohmann::json SaveScorer(const PrototypeScorer& scorer, ModelArrays& arrays) {
   nlohmann::json saved = {{"kind", "prototypes"}, {"sharpness", scorer.readout.sharpness}};
-  Store(scorer.embedding, saved, arrays);
+  Save(scorer.embedding, saved, arrays);
   arrays.Put("prototypes", scorer.readout.centres);
   arrays.Put("readout", scorer.readout.weights);
   return saved;
@@ -70,7 +70,7 @@ decltype(Classifier::scorer) LoadScorer(const nlohmann::json& saved, const Model
 
 }  // namespace
 
-void Store(const Embedding& embedding, nlohmann::json& entry, ModelArrays& arrays) {
+void Save(const Embedding& embedding, nlohmann::json& entry, ModelArrays& arrays) {
   PutScaling(embedding.scaling, arrays);
   arrays.Put("projection", embedding.projection);
   entry["roots"] = embedding.roots;
@@ -82,7 +82,7 @@ Embedding LoadEmbedding(const nlohmann::json& entry, const ModelArrays& arrays) 
   return {entry.at("roots"), GetScaling(arrays, projection.rows()), projection, entry.at("lift")};
 }
 
-void Store(const Classifier& classifier, nlohmann::json& manifest, ModelArrays& arrays) {
+void Save(const Classifier& classifier, nlohmann::json& manifest, ModelArrays& arrays) {
   manifest["scorer"] =
       std::visit([&](const auto& scorer) { return SaveScorer(scorer, arrays); }, classifier.scorer);
   std::vector<float> curves;
@@ -91,11 +91,21 @@ void Store(const Classifier& classifier, nlohmann::json& manifest, ModelArrays& 
   arrays.Put("confidence", MatrixView(curves.data(), std::ssize(curves) / 2, 2));
 }
 
-Classifier LoadClassifier(const nlohmann::json& manifest, const ModelArrays& arrays, Index classes) {
+Predictor LoadClassifier(const Model& model, const nlohmann::json& manifest, const ModelArrays& arrays) {
+  const Index classes = std::ssize(model.classes);
   Classifier classifier{LoadScorer(manifest.at("scorer"), arrays, classes)};
   const Matrix& curves = arrays.Get("confidence", classes, 2);
   for (Index c = 0; c < classes; ++c) classifier.confidence.push_back({curves(c, 0), curves(c, 1)});
   return classifier;
+}
+
+Findings Predict(const Classifier& classifier, const Query& query, Progress& progress) {
+  return ToFindings(classifier.Predict(*query.rows, progress), query.min_confidence.value_or(0));
+}
+
+Matrix Scores(const Classifier& classifier, const AnyMatrix& rows, Progress& /*progress*/) {
+  Matrix room;
+  return classifier.Probabilities(DenseView(rows, room));
 }
 
 }  // namespace fewsight

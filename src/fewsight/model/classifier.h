@@ -1,18 +1,17 @@
-// A classifier in a model file. docs/formats.md names the arrays.
+// A classifier as a Model. docs/formats.md names its arrays.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
-#include "fewsight/formats/model_arrays.h"
-#include "fewsight/learn/classifier.h"
+#include "fewsight/model/model.h"
 
 namespace fewsight {
 
-// These add to, or read from, an entry of the manifest.
-void Store(const Embedding& embedding, nlohmann::json& entry, ModelArrays& arrays);
-Embedding LoadEmbedding(const nlohmann::json& entry, const ModelArrays& arrays);
+void Save(const Classifier& classifier, nlohmann::json& manifest, ModelArrays& arrays);
+Predictor LoadClassifier(const Model& model, const nlohmann::json& manifest, const ModelArrays& arrays);
+Findings Predict(const Classifier& classifier, const Query& query, Progress& progress);
+Matrix Scores(const Classifier& classifier, const AnyMatrix& rows, Progress& progress);  // Probabilities.
 
-void Store(const Classifier& classifier, nlohmann::json& manifest, ModelArrays& arrays);
-Classifier LoadClassifier(const nlohmann::json& manifest, const ModelArrays& arrays, Index classes);
+// These add to, or read from, an entry of the manifest.
+void Save(const Embedding& embedding, nlohmann::json& entry, ModelArrays& arrays);
+Embedding LoadEmbedding(const nlohmann::json& entry, const ModelArrays& arrays);
 
 }  // namespace fewsight

@@ -1,5 +1,6 @@
 #include "fewsight/model/detector.h"
-#include "fewsight/model/as_features.h"
+
+#include "fewsight/formats/model_file.h"
 
 namespace fewsight {
 namespace {
@@ -18,12 +19,9 @@ SizeRange LoadRange(const json& saved) {
   return range;
 }
 
-ClassDetector LoadClass(const json& saved, std::size_t label, const Channels& channels,
-                        const ModelArrays& arrays) {
-  ClassDetector one{.sizes = LoadRange(saved.at("sizes")),
-                    .mirrored = saved.at("mirrored"),
-                    .confidence = {saved.at("confidence").at(0), saved["confidence"].at(1)},
-                    .threshold = saved.at("threshold")};
+HogClass LoadClass(const json& saved, std::size_t label, const Channels& channels,
+                   const ModelArrays& arrays) {
+  HogClass one{.sizes = LoadRange(saved.at("sizes")), .mirrored = saved.at("mirrored")};
   for (const json& entry : saved.at("templates")) {
     const std::string name = Name(label, std::to_string(one.templates.size()));
     const WindowShape shape{LoadCount(entry.at("across")), LoadCount(entry.at("down"))};
@@ -45,60 +43,78 @@ ClassDetector LoadClass(const json& saved, std::size_t label, const Channels& ch
   return one;
 }
 
-}  // namespace
-
-std::string EncodeDetector(const Detector& detector) {
-  ModelFile file;
-  json& manifest = file.manifest = {{"kind", "detector"},
-                                    {"method", detector.channels.curvature ? "paper" : "default"},
-                                    {"items", detector.photos},
-                                    {"labels", detector.boxes},
-                                    {"photo_sides", {detector.photo_sides.min, detector.photo_sides.max}}};
-  manifest["features"] = SavePipeline(detector.pipeline, file.arrays);
-  if (!detector.channels.palette.empty()) file.arrays.Put("palette", detector.channels.palette);
-  for (std::size_t label = 0; label < detector.classes.size(); ++label) {
-    const ClassDetector& one = detector.classes[label];
-    json entry = {{"sizes", {one.sizes.min, one.sizes.max}},
-                  {"mirrored", one.mirrored},
-                  {"templates", json::array()},
-                  {"confidence", {one.confidence.slope, one.confidence.offset}},
-                  {"threshold", one.threshold}};
+void SaveScanner(const HogScanner& scanner, json& manifest, ModelArrays& arrays) {
+  manifest["photo_sides"] = {scanner.photo_sides.min, scanner.photo_sides.max};
+  if (!scanner.channels.palette.empty()) arrays.Put("palette", scanner.channels.palette);
+  for (std::size_t label = 0; label < scanner.classes.size(); ++label) {
+    const HogClass& one = scanner.classes[label];
+    json entry = {
+        {"sizes", {one.sizes.min, one.sizes.max}}, {"mirrored", one.mirrored}, {"templates", json::array()}};
     for (const Template& model : one.templates) {
       const std::string name = Name(label, std::to_string(entry["templates"].size()));
       entry["templates"].push_back(
           {{"across", model.shape.cols}, {"down", model.shape.rows}, {"bias", model.bias}});
-      file.arrays.Put(name + ".weights", model.weights);
-      if (!model.regression.empty()) file.arrays.Put(name + ".regression", model.regression);
+      arrays.Put(name + ".weights", model.weights);
+      if (!model.regression.empty()) arrays.Put(name + ".regression", model.regression);
     }
     if (const std::optional<Rescorer>& rescorer = one.rescorer) {
       entry["rescorer"] = {{"sharpness", rescorer->readout.sharpness}, {"share", rescorer->share}};
-      file.arrays.Put(Name(label, "centre"), rescorer->centre);
-      file.arrays.Put(Name(label, "examples"), rescorer->readout.centres);
-      file.arrays.Put(Name(label, "readout"), rescorer->readout.weights);
-      if (!rescorer->inside.empty()) file.arrays.Put(Name(label, "inside"), rescorer->inside);
+      arrays.Put(Name(label, "centre"), rescorer->centre);
+      arrays.Put(Name(label, "examples"), rescorer->readout.centres);
+      arrays.Put(Name(label, "readout"), rescorer->readout.weights);
+      if (!rescorer->inside.empty()) arrays.Put(Name(label, "inside"), rescorer->inside);
     }
-    manifest["classes"].push_back(one.name);
     manifest["detectors"].push_back(std::move(entry));
   }
-  return EncodeModelFile(file);
 }
 
-Detector LoadDetector(const ModelFile& file, const Path& path) {
-  return ExplainUnusable(path, [&] {
-    const json& manifest = file.manifest;
-    Detector detector{.channels = {.curvature = manifest.at("method") == "paper"},
-                      .photo_sides = LoadRange(manifest.at("photo_sides")),
-                      .pipeline = LoadPipeline(manifest.at("features"), file.arrays, kModelsAsFeatures),
-                      .photos = LoadCount(manifest.at("items")),
-                      .boxes = LoadCount(manifest.at("labels"))};
-    if (!detector.channels.curvature) detector.channels.palette = file.arrays.Get("palette", kPaletteRows, 3);
-    for (const json& entry : manifest.at("detectors")) {
-      const std::size_t label = detector.classes.size();
-      detector.classes.emplace_back(LoadClass(entry, label, detector.channels, file.arrays)).name =
-          manifest.at("classes").at(label);
-    }
-    return detector;
-  });
+HogScanner LoadHog(const Model& model, const json& manifest, const ModelArrays& arrays) {
+  HogScanner scanner{.method = model.method,
+                     .channels = {.curvature = model.method == Method::kPaper},
+                     .photo_sides = LoadRange(manifest.at("photo_sides")),
+                     .network = model.input.pipeline.value().Patches()};
+  if (model.method == Method::kDefault) scanner.channels.palette = arrays.Get("palette", kPaletteRows, 3);
+  for (std::size_t label = 0; label < model.classes.size(); ++label)
+    scanner.classes.push_back(LoadClass(manifest.at("detectors").at(label), label, scanner.channels, arrays));
+  return scanner;
+}
+
+}  // namespace
+
+void Save(const Detector& detector, json& manifest, ModelArrays& arrays) {
+  std::visit([&](const auto& scanner) { SaveScanner(scanner, manifest, arrays); }, detector.scanner);
+  for (std::size_t label = 0; const auto& [confidence, threshold] : detector.classes)
+    manifest["detectors"][label++].update(
+        {{"confidence", {confidence.slope, confidence.offset}}, {"threshold", threshold}});
+}
+
+Predictor LoadDetector(const Model& model, const json& manifest, const ModelArrays& arrays) {
+  Detector detector{.scanner = LoadHog(model, manifest, arrays)};
+  for (std::size_t label = 0; label < model.classes.size(); ++label) {
+    const json& entry = manifest.at("detectors").at(label);
+    detector.classes.push_back({.confidence = {entry.at("confidence").at(0), entry["confidence"].at(1)},
+                                .threshold = entry.at("threshold")});
+  }
+  return detector;
+}
+
+Findings Predict(const Detector& detector, const Query& query, Progress& /*progress*/) {
+  Findings findings;
+  for (const Detection& one : detector.Detect(*query.photo)) {
+    if (one.confidence >= query.min_confidence.value_or(detector.classes[one.label].threshold))
+      findings.push_back({.label = one.label, .confidence = one.confidence, .box = one.box});
+  }
+  std::ranges::stable_sort(findings, std::greater(), &Finding::confidence);
+  return findings;
+}
+
+Matrix Scores(const Detector& /*detector*/, const AnyMatrix& /*rows*/, Progress& /*progress*/) {
+  throw InputError("A detector needs images.");
+}
+
+void AddInfo(const Detector& detector, const Model& model, nlohmann::ordered_json& info) {
+  for (std::size_t label = 0; label < model.classes.size(); ++label)
+    info["thresholds"][model.classes[label]] = detector.classes[label].threshold;
 }
 
 }  // namespace fewsight

@@ -1,18 +1,14 @@
-// A detector in a model file. docs/formats.md names the arrays.
+// A detector as a Model. docs/formats.md names its arrays.
 #pragma once
 
-#include <string>
-
-#include "fewsight/detect/detector.h"
-#include "fewsight/formats/model_file.h"
+#include "fewsight/model/model.h"
 
 namespace fewsight {
 
-std::string EncodeDetector(const Detector& detector);
-
-inline bool IsDetector(const ModelFile& file) {
-  return file.manifest.value("kind", nlohmann::json()) == "detector";
-}
-Detector LoadDetector(const ModelFile& file, const Path& path);
+void Save(const Detector& detector, nlohmann::json& manifest, ModelArrays& arrays);
+Predictor LoadDetector(const Model& model, const nlohmann::json& manifest, const ModelArrays& arrays);
+Findings Predict(const Detector& detector, const Query& query, Progress& progress);
+Matrix Scores(const Detector& detector, const AnyMatrix& rows, Progress& progress);  // Throws.
+void AddInfo(const Detector& detector, const Model& model, nlohmann::ordered_json& info);
 
 }  // namespace fewsight

@@ -9,7 +9,7 @@ constexpr Index kAny = ModelArrays::kAny;
 
 }  // namespace
 
-void Store(const Tagger& tagger, nlohmann::json& manifest, ModelArrays& arrays) {
+void Save(const Tagger& tagger, nlohmann::json& manifest, ModelArrays& arrays) {
   const FeatureMap& map = tagger.map;
   manifest["scorer"] = {{"kernel", kKernelNames[static_cast<int>(map.kernel)]},
                         {"exclusive", tagger.exclusive},
@@ -31,18 +31,18 @@ void Store(const Tagger& tagger, nlohmann::json& manifest, ModelArrays& arrays) 
   }
 }
 
-Tagger LoadTagger(const nlohmann::json& manifest, const ModelArrays& arrays, Index tags) {
+Predictor LoadTagger(const Model& model, const nlohmann::json& manifest, const ModelArrays& arrays) {
+  const Index tags = std::ssize(model.classes);
   const nlohmann::json& saved = manifest.at("scorer");
   Tagger tagger{.offsets = arrays.GetVector("offsets", tags),
                 .curve = {saved.at("confidence").at(0), saved["confidence"].at(1)},
                 .min_confidence = saved.at("min_confidence"),
                 .exclusive = saved.at("exclusive"),
-                .paper = manifest.at("method") == "paper"};
-  const auto* const kernel = std::ranges::find(kKernelNames, saved.at("kernel").get<std::string>());
-  if (kernel == std::end(kKernelNames) || tags == 0)
-    throw InputError("its kernel is unknown, or it has no tags");
+                .paper = model.method == Method::kPaper};
+  const auto kernel = FindNamed<Kernel>(kKernelNames, saved.at("kernel").get<std::string>());
+  if (!kernel || tags == 0) throw InputError("its kernel is unknown, or it has no tags");
   FeatureMap& map = tagger.map;
-  map.kernel = static_cast<Kernel>(kernel - kKernelNames);
+  map.kernel = *kernel;
   map.roots = arrays.GetVector("roots", kAny);
   map.scaling = {arrays.GetVector("centre", map.features()), arrays.GetVector("factor", map.features())};
   if (map.kernel != Kernel::kLinear) map.landmarks = arrays.Get("landmarks", kAny, map.features());
@@ -61,6 +61,32 @@ Tagger LoadTagger(const nlohmann::json& manifest, const ModelArrays& arrays, Ind
     known.tags = arrays.GetSparse("cited.tags", std::ssize(known.reach), tags);
   }
   return tagger;
+}
+
+void Withhold(std::span<const Bag> bags, float min_confidence, Predictions& answers) {
+  for (const Bag& bag : bags) {
+    for (const Index row : bag.rows) {
+      if (answers.classes[row] != kNoTag && answers.confidence[row] < min_confidence)
+        std::tie(answers.classes[row], answers.confidence[row]) =
+            std::pair(kNoTag, 1 - answers.confidence[row]);
+    }
+  }
+}
+
+Findings Predict(const Tagger& tagger, const Query& query, Progress& progress) {
+  std::vector<Bag> alone;
+  for (Index row = 0; query.bags.empty() && row < query.rows->rows(); ++row) alone.push_back({.rows = {row}});
+  const std::span<const Bag> bags = query.bags.empty() ? alone : query.bags;
+  Matrix room;
+  Predictions answers;
+  tagger.Predict(DenseView(*query.rows, room), bags, answers, progress);
+  Withhold(bags, query.min_confidence.value_or(tagger.min_confidence), answers);
+  return ToFindings(answers, 0);
+}
+
+Matrix Scores(const Tagger& tagger, const AnyMatrix& rows, Progress& progress) {
+  Matrix room;
+  return tagger.Probabilities(DenseView(rows, room), CountUpTo(rows.rows()), progress);
 }
 
 }  // namespace fewsight

@@ -1,14 +1,16 @@
-// A model of tags in a model file. docs/formats.md names the arrays.
+// A model of tags as a Model. docs/formats.md names its arrays.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
-#include "fewsight/formats/model_arrays.h"
-#include "fewsight/learn/bags/tagger.h"
+#include "fewsight/model/model.h"
 
 namespace fewsight {
 
-void Store(const Tagger& tagger, nlohmann::json& manifest, ModelArrays& arrays);
-Tagger LoadTagger(const nlohmann::json& manifest, const ModelArrays& arrays, Index tags);
+void Save(const Tagger& tagger, nlohmann::json& manifest, ModelArrays& arrays);
+Predictor LoadTagger(const Model& model, const nlohmann::json& manifest, const ModelArrays& arrays);
+Findings Predict(const Tagger& tagger, const Query& query, Progress& progress);
+Matrix Scores(const Tagger& tagger, const AnyMatrix& rows, Progress& progress);  // Probabilities.
+
+// Takes away the tags of the bags' rows that are below `min_confidence`.
+void Withhold(std::span<const Bag> bags, float min_confidence, Predictions& answers);
 
 }  // namespace fewsight

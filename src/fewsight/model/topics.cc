@@ -9,10 +9,18 @@ namespace {
 
 std::string Name(std::size_t part, const char* array) { return fmt::format("part.{}.{}", part, array); }
 
+std::vector<Channel> Prepare(const TopicScorer& scorer, const AnyMatrix& rows) {
+  Matrix room;
+  if (scorer.parts[0].components.is_dense()) return scorer.Prepare({.vectors = DenseView(rows, room)});
+  if (std::ranges::any_of(rows.values(), [](float value) { return value < 0; }))
+    throw InputError("Negative values in X: the model was learnt on counts. Give it counts.");
+  return scorer.Prepare({.words = {rows.is_dense() ? ToSparse(rows.dense) : rows.sparse}});
+}
+
 }  // namespace
 
-void Store(const TopicScorer& scorer, nlohmann::json& manifest, ModelArrays& arrays) {
-  if (scorer.embedding) Store(*scorer.embedding, manifest["embedding"], arrays);
+void Save(const TopicScorer& scorer, nlohmann::json& manifest, ModelArrays& arrays) {
+  if (scorer.embedding) Save(*scorer.embedding, manifest["embedding"], arrays);
   manifest["contrast"] = scorer.has_contrast;
   arrays.Put("offset", scorer.offset);
   arrays.Put("threshold", scorer.threshold);
@@ -29,8 +37,9 @@ void Store(const TopicScorer& scorer, nlohmann::json& manifest, ModelArrays& arr
   }
 }
 
-TopicScorer LoadTopicScorer(const nlohmann::json& manifest, const ModelArrays& arrays, Index topics) {
-  TopicScorer scorer{.paper = manifest.at("method") == "paper",
+Predictor LoadTopicScorer(const Model& model, const nlohmann::json& manifest, const ModelArrays& arrays) {
+  const Index topics = std::ssize(model.classes);
+  TopicScorer scorer{.paper = model.method == Method::kPaper,
                      .has_contrast = manifest.at("contrast"),
                      .offset = arrays.GetVector("offset", topics),
                      .threshold = arrays.GetVector("threshold", topics)};
@@ -50,6 +59,33 @@ TopicScorer LoadTopicScorer(const nlohmann::json& manifest, const ModelArrays& a
   }
   if (scorer.parts.empty()) throw InputError("it has no parts");
   return scorer;
+}
+
+Findings ToFindings(const TopicScorer& scorer, const TopicAnswers& answers, float min_confidence) {
+  Findings findings;
+  for (Index row = 0; row < std::ssize(answers.topics); ++row) {
+    const std::vector<Membership>& shown = answers.topics[row];
+    const float first = answers.confidence[row];
+    if (shown.empty() || first < min_confidence)
+      findings.push_back({.row = row, .confidence = shown.empty() ? first : 1 - first});
+    for (const Membership& membership : shown) {
+      const float confidence = &membership == shown.data()
+                                   ? first
+                                   : std::clamp(scorer.Confidence(membership), std::min(0.5F, first), first);
+      if (confidence >= min_confidence)
+        findings.push_back({.row = row, .label = membership.topic, .confidence = confidence});
+    }
+  }
+  return findings;
+}
+
+Findings Predict(const TopicScorer& scorer, const Query& query, Progress& progress) {
+  return ToFindings(scorer, scorer.Place(Prepare(scorer, *query.rows), progress),
+                    query.min_confidence.value_or(0));
+}
+
+Matrix Scores(const TopicScorer& scorer, const AnyMatrix& rows, Progress& /*progress*/) {
+  return scorer.Interferences(Prepare(scorer, rows));
 }
 
 }  // namespace fewsight

@@ -11,9 +11,9 @@
 namespace fewsight {
 namespace {
 
-std::vector<std::string> ReadBagNames(const Path& path, const Collection& collection) {
+std::vector<std::string> ReadBagNames(const TableSource& source, const Collection& collection) {
   static constexpr std::string_view kBagColumn[] = {"bag", "bagid", "group", "photo"};
-  const Table table = ReadTable(InputFile(path), {kIdColumn, kBagColumn});
+  const Table table = ReadTable(source.Open(), {kIdColumn, kBagColumn});
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   const Index id = index.FindColumn(table);
   const Index bag = *table.Find(kBagColumn);
@@ -33,13 +33,14 @@ std::vector<std::string> ReadBagNames(const Path& path, const Collection& collec
 }
 
 // By row; an empty tag takes the guess away.
-std::map<Index, std::string> ReadCorrections(const Items& items, std::span<const Path> paths,
+std::map<Index, std::string> ReadCorrections(const Items& items, std::span<const TableSource> sources,
                                              Progress& progress) {
   const Collection& collection = items.collection;
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   LabelsByItem by_row;
-  for (const Path& path : paths) {
-    for (const Label& label : ReadLabels(path, index, collection.ids, progress, EmptyLabels::kCorrections)) {
+  for (const TableSource& source : sources) {
+    for (const Label& label :
+         ReadLabels(source, index, collection.ids, progress, EmptyLabels::kCorrections)) {
       const std::vector<Index> rows = items.RowsMeant(index.Find(label.id, label.place), label);
       if (rows.size() != 1) {
         throw InputError("{}: {} has {}. Give the x,y,width,height of its row in results.csv.", label.place,
@@ -60,9 +61,9 @@ std::vector<Bag> BagAssignment::RowsOf(const Items& items) const {
   return bags;
 }
 
-BagAssignment ReadBagAssignment(const Path& table, const Collection& collection) {
+BagAssignment ReadBagAssignment(const TableSource& table, const Collection& collection) {
   std::vector<std::string> of_item = table.empty() ? collection.ids : ReadBagNames(table, collection);
-  BagAssignment assignment{.source = table.empty() ? collection.path : table};
+  BagAssignment assignment{.source = table.empty() ? collection.path : Path(table.name())};
   std::unordered_map<std::string, Index> numbers;
   for (std::string& name : of_item) {
     if (table.empty() && !collection.has_images()) name.resize(std::min(name.size(), name.rfind("#xywh=")));
@@ -73,11 +74,11 @@ BagAssignment ReadBagAssignment(const Path& table, const Collection& collection)
   return assignment;
 }
 
-TagsByBag AttachTags(const Path& tags, const Path& names, const BagAssignment& assignment,
+TagsByBag AttachTags(const TableSource& tags, const TableSource& names, const BagAssignment& assignment,
                      const Collection& collection, Progress& progress) {
   const IdIndex index(assignment.names, assignment.source,
                       collection.numbered && assignment.source == collection.path);
-  const bool embedded = tags == "embedded";
+  const bool embedded = tags.path() == kEmbeddedTags;
   const std::vector<TagList> lists =
       embedded ? ReadEmbeddedTags(collection, names, progress) : ReadTags(tags, names, index, progress);
   const IdIndex items(collection.ids, collection.path);
@@ -104,14 +105,14 @@ TagsByBag AttachTags(const Path& tags, const Path& names, const BagAssignment& a
                               missing[0]->place));
   if (std::ranges::all_of(by_bag, [](const auto& entry) { return entry.second.empty(); })) {
     throw InputError("{}: has no tags{}. Name what is in some of the photos.",
-                     embedded ? collection.path.string() : tags.string(),
-                     names.empty() ? "" : " that are in " + names.string());
+                     embedded ? collection.path.string() : tags.name(),
+                     names.empty() ? "" : " that are in " + names.name());
   }
   return by_bag;
 }
 
 Training PrepareTraining(const Items& items, const BagAssignment& assignment, TagsByBag tags,
-                         std::span<const Path> labels, bool exclusive, Progress& progress) {
+                         std::span<const TableSource> labels, bool exclusive, Progress& progress) {
   std::vector<Bag> all = assignment.RowsOf(items);
   std::map<Index, std::string> corrections = ReadCorrections(items, labels, progress);
   std::vector<std::string*> spellings;

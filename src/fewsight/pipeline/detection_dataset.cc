@@ -13,16 +13,16 @@ namespace fewsight {
 namespace {
 
 // In the photos' pixels.
-std::map<Index, std::vector<Annotation>> ReadBoxedPhotos(std::span<const Path> files, Collection& collection,
-                                                         Progress& progress) {
+std::map<Index, std::vector<Annotation>> ReadBoxedPhotos(std::span<const TableSource> files,
+                                                         Collection& collection, Progress& progress) {
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   std::map<Index, std::vector<Annotation>> photos;
-  for (const Path& file : files) {
+  for (const TableSource& file : files) {
     const Boxes read = ReadBoxes(file, /*may_be_empty=*/files.size() > 1);
-    const PlacedAnnotations placed = PlaceAnnotations(read, file, collection, progress);
+    const PlacedAnnotations placed = PlaceAnnotations(read, file.name(), collection, progress);
     for (const std::string& id : read.named) {
       if (index.Matches(id).empty()) continue;
-      const Index item = index.Find(id, file.string());
+      const Index item = index.Find(id, file.name());
       photos[item].clear();
       for (const auto& [annotation, region] : placed.of_item[item])
         photos[item].emplace_back(*annotation).box = region.pixels;
@@ -38,12 +38,12 @@ std::map<Index, std::vector<Annotation>> ReadBoxedPhotos(std::span<const Path> f
 
 }  // namespace
 
-std::map<Index, std::vector<Answer>> GivenBoxes(std::vector<Path> files, Collection& collection,
+std::map<Index, std::vector<Answer>> GivenBoxes(std::vector<TableSource> files, Collection& collection,
                                                 Progress& progress) {
-  std::erase_if(files, [&](const Path& file) {
-    if (std::filesystem::exists(file)) return false;
+  std::erase_if(files, [&](const TableSource& file) {
+    if (file.exists()) return false;
     progress.Note(
-        fmt::format("{} is gone, so its photos have the detector's boxes instead of yours.", file.string()));
+        fmt::format("{} is gone, so its photos have the detector's boxes instead of yours.", file.name()));
     return true;
   });
   std::map<Index, std::vector<Answer>> given;
@@ -62,10 +62,10 @@ std::map<Index, std::vector<Answer>> GivenBoxes(std::vector<Path> files, Collect
   return given;
 }
 
-AttachedBoxes AttachBoxes(std::span<const Path> files, Collection& collection,
+AttachedBoxes AttachBoxes(std::span<const TableSource> files, Collection& collection,
                           std::optional<DeepRange> deep_range, Progress& progress) {
   constexpr Index kMaxClasses = 200;
-  const Path& boxes = files.front();
+  const std::string boxes = files.front().name();
   const std::map<Index, std::vector<Annotation>> named = ReadBoxedPhotos(files, collection, progress);
   AttachedBoxes out;
   std::vector<std::string>& classes = out.dataset.classes;
@@ -106,7 +106,7 @@ AttachedBoxes AttachBoxes(std::span<const Path> files, Collection& collection,
           }))
         photo.boxes.push_back(object);
       if (std::ssize(classes) > kMaxClasses)
-        throw InputError("{}: names more than {} classes. Check that its labels are classes.", boxes.string(),
+        throw InputError("{}: names more than {} classes. Check that its labels are classes.", boxes,
                          kMaxClasses);
     }
   }
@@ -116,7 +116,7 @@ AttachedBoxes AttachBoxes(std::span<const Path> files, Collection& collection,
     throw InputError(
         "{}: has no box to learn from. Each is too small, a crowd, difficult, a guess that was not "
         "corrected, or on a photo that cannot be read.",
-        boxes.string());
+        boxes);
   }
 
   // So that the order of the rows does not matter.

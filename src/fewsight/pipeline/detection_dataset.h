@@ -17,12 +17,12 @@ struct AttachedBoxes {
 
 // Only the photos that BOXES names. A box that cannot be used is added to the collection's skipped list, and
 // its place is not taken for background.
-AttachedBoxes AttachBoxes(std::span<const Path> files, Collection& collection,
+AttachedBoxes AttachBoxes(std::span<const TableSource> files, Collection& collection,
                           std::optional<DeepRange> deep_range, Progress& progress);
 
 // For each photo that the files name, the boxes of the last that does, as rows of results. Those that teach
 // nothing repeat their guess. A file that is gone is passed over with a note.
-std::map<Index, std::vector<Answer>> GivenBoxes(std::vector<Path> files, Collection& collection,
+std::map<Index, std::vector<Answer>> GivenBoxes(std::vector<TableSource> files, Collection& collection,
                                                 Progress& progress);
 
 }  // namespace fewsight

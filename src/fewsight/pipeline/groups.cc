@@ -21,17 +21,18 @@ std::vector<int> GroupsOfRows(std::span<const Index> item_of_row, std::span<cons
 
 }  // namespace
 
-std::vector<Index> ReadGroups(const Path& path, const Collection& collection) {
+std::vector<Index> ReadGroups(const TableSource& source, const Collection& collection) {
   static constexpr std::string_view kGroupColumn[] = {"group",    "groupid",    "burst",
                                                       "sequence", "sequenceid", "seqid"};
-  const Table table = ReadTable(InputFile(path), {kIdColumn, kGroupColumn});
+  const Table table = ReadTable(source.Open(), {kIdColumn, kGroupColumn});
   const IdIndex index(collection.ids, collection.path, collection.numbered);
   const Index id = index.FindColumn(table);
   const Index group = *table.Find(kGroupColumn);
+  const std::map<std::string_view, std::string_view> skipped = collection.SkippedById();
   std::map<std::string_view, Index> numbers;
   std::vector<Index> group_of_item(collection.size(), -1);
   for (const Record& row : table.rows) {
-    if (row[group].empty() || std::ranges::count(collection.skipped, row[id], &Skipped::id) > 0) continue;
+    if (row[group].empty() || skipped.contains(row[id])) continue;
     const Index number = numbers.try_emplace(row[group], std::ssize(numbers)).first->second;
     Index& known = group_of_item[index.Find(row[id], table.Place(row))];
     if (known >= 0 && known != number)

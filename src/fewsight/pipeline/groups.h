@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "fewsight/dataset/collection.h"
+#include "fewsight/formats/table_source.h"
 
 namespace fewsight {
 
 // From a table id,group: a number for each item that is the same within a group, or -1.
-std::vector<Index> ReadGroups(const Path& path, const Collection& collection);
+std::vector<Index> ReadGroups(const TableSource& source, const Collection& collection);
 
 // Gives the rows of each group their mean, or the sum of their counts.
 void PoolGroups(MutableView features, std::span<const Index> item_of_row,

@@ -13,58 +13,34 @@
 namespace fewsight {
 namespace {
 
-// For images, describe(items) sets the pipeline and returns the rows.
-template <class DescribeImages>
-Items Describe(Collection opened, const Source& source, const DescribeImages& describe, Progress& progress) {
-  Items items = StartItems(std::move(opened), source, progress);
-  Collection& collection = items.collection;
-  Descriptions& rows = items.rows;
-  const std::vector<Index> groups =
-      source.groups.empty() ? std::vector<Index>() : ReadGroups(source.groups, collection);
-  PlacedBoxes boxes = source.regions.empty()
-                          ? PlacedBoxes()
-                          : ReadRegions(source.regions, collection, *items.cache, progress);
-  items.layout.regions = std::move(boxes.regions);
-
-  if (collection.has_images()) {
-    rows = describe(items);
-    rows.failures.merge(boxes.unsearched);
-    for (const auto& [item, reason] : rows.failures)
-      collection.skipped.push_back({items.IdOfItem(item), reason});
+Descriptions DescribeImages(Items& items, const Source& source, const ItemRequest& request,
+                            Progress& progress) {
+  if (request.of_model != nullptr) {
+    items.pipeline = request.of_model->pipeline.value();
+    items.words.vocabularies = request.of_model->vocabularies;
   } else {
-    if (collection.is_sparse()) items.words.counts.push_back(std::exchange(collection.sparse, {}));
-    rows.values = items.words.counts.empty() ? std::move(collection.matrix) : Matrix(collection.size(), 0);
-    rows.item_of_row.resize(rows.values.rows());
-    std::iota(rows.item_of_row.begin(), rows.item_of_row.end(), 0);
+    ChooseFeatures(items, source, request, progress);
   }
-  items.listed = std::ranges::lower_bound(rows.item_of_row, collection.size()) - rows.item_of_row.begin();
-  if (!source.partial && items.listed == 0 && std::ssize(rows.failures) >= collection.size()) {
-    const auto& [item, reason] = *rows.failures.begin();
-    throw InputError("{}: none of its images could be read. {}: {}.", collection.path.string(),
-                     items.IdOfItem(item), reason);
-  }
-  PoolGroups(rows.values, rows.item_of_row, groups);
-  for (SparseMatrix& counts : items.words.counts) PoolGroups(counts, rows.item_of_row, groups);
-  return items;
+  if (items.words.vocabularies.empty()) return items.AsExtractor().DescribeAll(progress);
+  if (request.of_model == nullptr)
+    LearnVocabularies(items.AsExtractor(), /*share=*/1, request.seed, items.words, progress);
+  return CountWords(items.AsExtractor(), items.words, progress);
 }
 
-void RefuseFeaturesOfMatrix(const Collection& collection, const FeatureOptions& options) {
-  if (!collection.has_images() && (!options.names.empty() || options.parts != 1)) {
+// Each row of a matrix is an item.
+Descriptions TakeRows(Items& items, const Source& source, const ItemRequest& request) {
+  Collection& collection = items.collection;
+  if (!request.features.names.empty() || request.features.parts != 1)
     throw InputError("{}: is a matrix, so its columns are the features. Leave out --features and --parts.",
                      collection.path.string());
-  }
+  items.chosen = source.described.value_or(FeatureOptions());
+  if (!request.keep_sparse) collection.MakeDense();
+  AnyMatrix matrix = std::exchange(collection.matrix, {});
+  if (matrix.is_dense())
+    return {.values = std::move(matrix.dense), .item_of_row = CountUpTo(collection.size())};
+  items.words.counts.push_back(std::move(matrix.sparse));
+  return {.values = Matrix(collection.size(), 0), .item_of_row = CountUpTo(collection.size())};
 }
-
-// A model may be applied to photos in which nothing is found, but none can be learnt from them.
-Items RequireRows(Items items) {
-  if (items.listed > 0) return items;
-  throw InputError(
-      "{}: no face or other region was found in the images that could be read. Give other --regions, such as "
-      "grid.",
-      items.collection.path.string());
-}
-
-Vocabularies VisualKinds() { return {{&kKeypointWords}, {&kDenseWords}, {&kColourWords}}; }
 
 }  // namespace
 
@@ -106,6 +82,14 @@ AnyMatrix Items::TakeMatrix() {
   return {std::exchange(rows.values, Matrix(rows.values.rows(), 0))};
 }
 
+InputSpec Items::AsInput(const Source& source) const {
+  return {.pipeline = chosen.ready ? std::optional(*chosen.ready) : std::nullopt,
+          .columns = collection.columns,
+          .vocabularies = words.vocabularies,
+          .crops = !source.regions.empty(),
+          .regions = source.regions.kind == RegionKind::kFile ? RegionKind::kWhole : source.regions.kind};
+}
+
 std::string Items::Name(Index row) const {
   if (const std::optional<Box> box = where(row).box)
     return fmt::format("{} at {:.0f},{:.0f}", Id(row), box->x, box->y);
@@ -132,73 +116,69 @@ Subject Items::AsSubject(const std::string& method) const {
 Items StartItems(Collection collection, const Source& source, Progress& progress) {
   return {.collection = std::move(collection),
           .layout = {.frame_rate = source.frame_rate},
-          .cache = std::make_unique<Cache>(source.cache, progress),
+          .cache = source.open_cache ? source.open_cache : std::make_shared<Cache>(source.cache, progress),
           .pictured = !source.partial};
 }
 
-void ChooseFeatures(Items& items, const Source& source, FeatureOptions options, Progress& progress) {
-  items.pipeline = options.ready != nullptr ? std::optional(*options.ready) : std::nullopt;
-  if (items.pipeline) return;
-  const ImageStats stats = MeasureImages(items.collection.images, *items.cache, progress);
-  const auto histograms = [&] {
-    constexpr double kShare = 0.125;  // Of the words that topics use, because these rows are dense.
-    items.pipeline = {.deep_range = stats.deep_range};
-    CountedWords words{VisualKinds()};
-    LearnVocabularies(items.AsExtractor(), kShare, /*seed=*/0, words, progress);
-    return MakeWordHistograms(std::move(words.vocabularies));
-  };
-  if (options.names.empty() && source.regions == "faces") options.names = {"faces"};
-  items.pipeline = ChoosePipeline(stats, options, histograms, kModelsAsFeatures, progress);
-  progress.Note(
-      fmt::format("Features: {}, {} numbers an image.", items.pipeline->name, items.pipeline->size()));
-}
-
-Items DescribeCollection(Collection collection, const Source& source, const FeatureOptions& options,
-                         Progress& progress) {
-  RefuseFeaturesOfMatrix(collection, options);
-  collection.MakeDense();
-  const auto describe = [&](Items& items) {
-    ChooseFeatures(items, source, options, progress);
-    return items.AsExtractor().DescribeAll(progress);
-  };
-  return RequireRows(Describe(std::move(collection), source, describe, progress));
-}
-
-Items DescribeCollection(Collection collection, const Source& source,
-                         const std::optional<FeaturePipeline>& pipeline, Progress& progress) {
-  collection.MakeDense();
-  return DescribeWithWords(std::move(collection), source, {.pipeline = pipeline}, progress);
-}
-
-Items DescribeWithWords(Collection collection, const Source& source, FeatureOptions options, bool paper,
-                        std::uint64_t seed, Progress& progress) {
-  RefuseFeaturesOfMatrix(collection, options);
-  if (paper) options.names = {"words"};
-  const auto describe = [&](Items& items) {
-    Vocabularies& vocabularies = items.words.vocabularies;
-    const auto visual = [&] {
-      vocabularies = paper ? Vocabularies{{&kMserWords}} : VisualKinds();
-      return nullptr;
+void ChooseFeatures(Items& items, const Source& source, const ItemRequest& request, Progress& progress) {
+  FeatureOptions& chosen = items.chosen = request.features;
+  Vocabularies& of_topics = items.words.vocabularies;
+  if (!chosen.ready) {
+    const ImageStats stats = MeasureImages(items.collection.images, *items.cache, progress);
+    const auto words = [&]() -> std::unique_ptr<Extractor> {
+      constexpr double kShare = 0.125;  // Of the words that topics use, because other jobs' rows are dense.
+      CountedWords visual{.vocabularies = {{&kKeypointWords}, {&kDenseWords}, {&kColourWords}}};
+      if (request.topic_words) {
+        of_topics = request.topic_words == Method::kPaper ? Vocabularies{{&kMserWords}} : visual.vocabularies;
+        return nullptr;
+      }
+      items.pipeline = {.deep_range = stats.deep_range};
+      LearnVocabularies(items.AsExtractor(), kShare, /*seed=*/0, visual, progress);
+      return MakeWordHistograms(std::move(visual.vocabularies));
     };
-    items.pipeline = ChoosePipeline(MeasureImages(items.collection.images, *items.cache, progress), options,
-                                    visual, kModelsAsFeatures, progress);
-    if (items.pipeline->Patches() != nullptr) vocabularies.insert(vocabularies.begin(), {&kPatchWords});
-    progress.Note(fmt::format("Features: {}.", items.pipeline->name));
-    if (vocabularies.empty()) return items.AsExtractor().DescribeAll(progress);
-    LearnVocabularies(items.AsExtractor(), /*share=*/1, seed, items.words, progress);
-    return CountWords(items.AsExtractor(), items.words, progress);
-  };
-  return RequireRows(Describe(std::move(collection), source, describe, progress));
+    if (request.topic_words == Method::kPaper) chosen.names = {"words"};
+    if (chosen.names.empty() && source.regions.kind == RegionKind::kFaces && !request.topic_words)
+      chosen.names = {"faces"};
+    chosen.ready =
+        std::make_shared<FeaturePipeline>(ChoosePipeline(stats, chosen, words, kModelsAsFeatures, progress));
+    progress.Note(
+        fmt::format("Features: {}{}.", chosen.ready->name,
+                    request.topic_words ? "" : fmt::format(", {} numbers an image", chosen.ready->size())));
+  }
+  items.pipeline = *chosen.ready;
+  if (request.topic_words && items.pipeline->Patches() != nullptr)
+    of_topics.insert(of_topics.begin(), {&kPatchWords});
 }
 
-Items DescribeWithWords(Collection collection, const Source& source, const Model& model, Progress& progress) {
-  const auto describe = [&](Items& items) {
-    items.pipeline = model.pipeline.value();
-    items.words.vocabularies = model.vocabularies;
-    return model.vocabularies.empty() ? items.AsExtractor().DescribeAll(progress)
-                                      : CountWords(items.AsExtractor(), items.words, progress);
-  };
-  return Describe(std::move(collection), source, describe, progress);
+Items LoadItems(Collection opened, const Source& source, const ItemRequest& request, Progress& progress) {
+  Items items = StartItems(std::move(opened), source, progress);
+  Collection& collection = items.collection;
+  Descriptions& rows = items.rows;
+  for (const Path& example : request.examples) collection.images.Add(example);
+  const std::vector<Index> groups =
+      source.groups.empty() ? std::vector<Index>() : ReadGroups(source.groups, collection);
+  PlacedBoxes boxes = ReadRegions(source.regions, collection, *items.cache, progress);
+  items.layout.regions = std::move(boxes.regions);
+
+  rows = collection.has_images() ? DescribeImages(items, source, request, progress)
+                                 : TakeRows(items, source, request);
+  rows.failures.merge(boxes.unsearched);
+  for (const auto& [item, reason] : rows.failures)
+    collection.skipped.push_back({.id = items.IdOfItem(item), .reason = reason});
+  items.listed = std::ranges::lower_bound(rows.item_of_row, collection.size()) - rows.item_of_row.begin();
+  if (!source.partial && items.listed == 0 && std::ssize(rows.failures) >= collection.size()) {
+    const auto& [item, reason] = *rows.failures.begin();
+    throw InputError("{}: none of its images could be read. {}: {}.", collection.path.string(),
+                     items.IdOfItem(item), reason);
+  }
+  if (items.listed == 0 && request.of_model == nullptr)
+    throw InputError(
+        "{}: no face or other region was found in the images that could be read. Give other --regions, such "
+        "as grid.",
+        collection.path.string());
+  PoolGroups(rows.values, rows.item_of_row, groups);
+  for (SparseMatrix& counts : items.words.counts) PoolGroups(counts, rows.item_of_row, groups);
+  return items;
 }
 
 }  // namespace fewsight

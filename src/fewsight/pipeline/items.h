@@ -1,38 +1,20 @@
 // From INPUT to a matrix with a row for each item, crop or shot that could be read.
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "fewsight/dataset/collection.h"
 #include "fewsight/dataset/labels.h"
 #include "fewsight/features/words/counter.h"
 #include "fewsight/model/model.h"
+#include "fewsight/pipeline/source.h"
 #include "fewsight/report/subject.h"
 
 namespace fewsight {
 
-// INPUT, and how it is cut into rows.
-struct Source {
-  Path path;
-  Path regions;                      // BOXES, "faces" or "grid": a row for each crop.
-  Path groups;                       // id,group: rows that share one answer.
-  std::optional<double> frame_rate;  // A row for this many frames a second, instead of each shot.
-  CacheOptions cache;
-  std::function<Collection()> held;  // Gives items that are in memory. `path` then only names them.
-  bool partial = false;  // A part of a larger job: its report has no pictures, and it may all be unreadable.
-
-  Collection Open(Progress& progress) const { return held ? held() : OpenCollection(path, progress); }
-};
-
 struct Items {
   Collection collection;  // Its matrix has moved to `rows` or `words`; its skipped list is complete.
   std::optional<FeaturePipeline> pipeline;  // For images.
+  FeatureOptions chosen;                    // Options that give the same features again.
   RowLayout layout;
-  std::unique_ptr<Cache> cache;
+  std::shared_ptr<Cache> cache;
   Descriptions rows;
   CountedWords words;  // For topics.
   Index listed = 0;    // The first rows are INPUT's; the others are examples from elsewhere.
@@ -48,28 +30,28 @@ struct Items {
 
   // The features, or the sparse matrix. Only their number of rows stays here.
   AnyMatrix TakeMatrix();
+  InputSpec AsInput(const Source& source) const;  // Of a model that is learnt from them.
 
   // These refer to this object. The first is for images.
   CollectionExtractor AsExtractor() const { return {collection.images, *pipeline, layout, *cache}; }
   Subject AsSubject(const std::string& method) const;
 };
 
-// With no rows yet.
+struct ItemRequest {
+  FeatureOptions features;
+  const InputSpec* of_model = nullptr;  // In their place. There may then be no row at all.
+  std::span<const Path> examples;       // Images from elsewhere, whose rows follow INPUT's.
+  bool keep_sparse = false;             // Otherwise a sparse matrix becomes dense.
+  std::optional<Method>
+      topic_words;         // Learns that method's words, and counts them apart from the other features.
+  std::uint64_t seed = 0;  // Of those words.
+};
+
+// Says which features it chose.
+Items LoadItems(Collection opened, const Source& source, const ItemRequest& request, Progress& progress);
+
+// Its first two steps: items with no rows yet, and for images the choice of their pipeline.
 Items StartItems(Collection collection, const Source& source, Progress& progress);
-
-// Sets the pipeline of images, and says which it is.
-void ChooseFeatures(Items& items, const Source& source, FeatureOptions options, Progress& progress);
-
-// The first form chooses the features, and says which. The second takes a model's, which a matrix does not
-// need.
-Items DescribeCollection(Collection collection, const Source& source, const FeatureOptions& options,
-                         Progress& progress);
-Items DescribeCollection(Collection collection, const Source& source,
-                         const std::optional<FeaturePipeline>& pipeline, Progress& progress);
-
-// Likewise for topics: words are counted apart from the other features, and a sparse matrix stays sparse.
-Items DescribeWithWords(Collection collection, const Source& source, FeatureOptions options, bool paper,
-                        std::uint64_t seed, Progress& progress);
-Items DescribeWithWords(Collection collection, const Source& source, const Model& model, Progress& progress);
+void ChooseFeatures(Items& items, const Source& source, const ItemRequest& request, Progress& progress);
 
 }  // namespace fewsight

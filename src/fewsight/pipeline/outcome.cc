@@ -15,12 +15,12 @@ RunRecord RecordOf(const Path& folder) {
 }
 
 Path InputOf(const RunRecord& record, const Path& folder, std::string_view remedy) {
-  const std::vector<Path> inputs = record.Inputs("input");
+  const std::vector<TableSource> inputs = record.Inputs("input");
   if (inputs.empty()) throw InputError("{}: was made from items in memory. {}", folder.string(), remedy);
-  if (!std::filesystem::exists(inputs[0]))
-    throw InputError("{}: was made from {}, which is not there now. {}", folder.string(), inputs[0].string(),
+  if (!inputs[0].exists())
+    throw InputError("{}: was made from {}, which is not there now. {}", folder.string(), inputs[0].name(),
                      remedy);
-  return inputs[0];
+  return inputs[0].path();
 }
 
 }  // namespace fewsight

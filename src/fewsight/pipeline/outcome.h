@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "fewsight/base/records.h"
-#include "fewsight/formats/output.h"
+#include "fewsight/dataset/run_record.h"
 
 namespace fewsight {
 
@@ -15,7 +15,5 @@ RunRecord RecordOf(const Path& folder);
 
 // Where that job's INPUT is, or an error that ends with `remedy`.
 Path InputOf(const RunRecord& record, const Path& folder, std::string_view remedy);
-
-inline bool IsOfDetector(const RunRecord& record) { return record.Option("kind") == "detector"; }
 
 }  // namespace fewsight

@@ -52,7 +52,7 @@ std::optional<Region> PlaceOnImage(const Annotation& annotation, const ImageHead
   return Region{pixels, inside};
 }
 
-PlacedAnnotations PlaceAnnotations(const Boxes& read, const Path& boxes, Collection& collection,
+PlacedAnnotations PlaceAnnotations(const Boxes& read, const std::string& boxes, Collection& collection,
                                    Progress& progress) {
   const std::vector<Annotation>& annotations = read.annotations;
   const IdIndex index(collection.ids, collection.path, collection.numbered);
@@ -95,8 +95,8 @@ PlacedAnnotations PlaceAnnotations(const Boxes& read, const Path& boxes, Collect
     }
   }
   if (2 * bad.size() > annotations.size() - elsewhere.size()) {
-    throw InputError("{}: most boxes cannot be used. {}: {}. Tables and COCO need pixels.", boxes.string(),
-                     bad[0].id, bad[0].reason);
+    throw InputError("{}: most boxes cannot be used. {}: {}. Tables and COCO need pixels.", boxes, bad[0].id,
+                     bad[0].reason);
   }
   if (turned > 0)
     progress.Note(fmt::format(
@@ -106,13 +106,15 @@ PlacedAnnotations PlaceAnnotations(const Boxes& read, const Path& boxes, Collect
   return placed;
 }
 
-PlacedBoxes ReadRegions(const Path& boxes, Collection& collection, Cache& cache, Progress& progress) {
+PlacedBoxes ReadRegions(const RegionSpec& spec, Collection& collection, Cache& cache, Progress& progress) {
+  if (spec.empty()) return {};
   if (!collection.has_images())
     throw InputError("{}: is a matrix, which has no regions. Leave out --regions.", collection.path.string());
-  if (boxes == "faces") return FindFaceRegions(collection.images, collection.size(), cache, progress);
-  if (boxes == "grid") return CutIntoTiles(collection.images, collection.size(), progress);
-  const Boxes read = ReadBoxes(boxes);
-  PlacedAnnotations placed = PlaceAnnotations(read, boxes, collection, progress);
+  if (spec.kind == RegionKind::kFaces)
+    return FindFaceRegions(collection.images, collection.size(), cache, progress);
+  if (spec.kind == RegionKind::kGrid) return CutIntoTiles(collection.images, collection.size(), progress);
+  const Boxes read = ReadBoxes(spec.boxes);
+  PlacedAnnotations placed = PlaceAnnotations(read, spec.boxes.name(), collection, progress);
   PlacedBoxes out{.unsearched = std::move(placed.unsearched)};
   for (const std::vector<PlacedAnnotation>& of_item : placed.of_item) {
     std::vector<Region>& regions = out.regions.emplace_back();

@@ -24,14 +24,11 @@ struct PlacedAnnotations {
 };
 
 // `read` is from the file `boxes`. Otherwise as ReadRegions.
-PlacedAnnotations PlaceAnnotations(const Boxes& read, const Path& boxes, Collection& collection,
+PlacedAnnotations PlaceAnnotations(const Boxes& read, const std::string& boxes, Collection& collection,
                                    Progress& progress);
 
 // For each item, its boxes, clipped to the image. A bad box is added to the collection's skipped list; it is
-// an error if most are bad.
-PlacedBoxes ReadRegions(const Path& boxes, Collection& collection, Cache& cache, Progress& progress);
-
-// "faces" and "grid" are no files: those regions are found.
-inline bool AreFound(const Path& regions) { return regions == "faces" || regions == "grid"; }
+// an error if most are bad. Empty for whole images.
+PlacedBoxes ReadRegions(const RegionSpec& spec, Collection& collection, Cache& cache, Progress& progress);
 
 }  // namespace fewsight

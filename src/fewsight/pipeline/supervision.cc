@@ -11,19 +11,19 @@
 namespace fewsight {
 
 void RequireTwoClasses(const AttachedLabels& attached, std::span<const std::string> more_classes,
-                       const Path& source) {
+                       const TableSource& source) {
   std::set<std::string> classes(more_classes.begin(), more_classes.end());
   for (const ItemLabel& given : attached.labels) classes.insert(given.label.label);
   if (classes.empty()) {
     throw InputError(
         "{}: has no labels. Fill in its label column; a row whose label equals its guess does not count.",
-        source.string());
+        source.name());
   }
   if (classes.size() == 1) {
     throw InputError(
         "{}: names only 1 class, {}, and at least 2 are needed. Label some items of another, such as "
         "\"other\".",
-        source.string(), Quote(*classes.begin()));
+        source.name(), Quote(*classes.begin()));
   }
 }
 

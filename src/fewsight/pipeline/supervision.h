@@ -19,7 +19,7 @@ struct Supervision {
 
 // Otherwise the error names `source`.
 void RequireTwoClasses(const AttachedLabels& attached, std::span<const std::string> more_classes,
-                       const Path& source);
+                       const TableSource& source);
 
 // Numbers the classes of `labels` and `more_classes`. A label on an item without a row is dropped with a
 // note, or is an error if its class has no other.

@@ -23,9 +23,8 @@ void Guesses::Adopt(std::span<const Answer> results) {
     const std::optional<Index> card = reviewed_.Find(answer.id, answer.where);
     if (!card) continue;
     if (!seen[*card]) guess[*card] = Number(answer.label);
-    if (!seen[*card] || reviewed_.task == Task::kDetect) confidence[*card] = answer.confidence.value_or(0);
-    if (reviewed_.task == Task::kDetect && answer.where.box)
-      Number(detections[*card].emplace_back(answer).label);
+    if (!seen[*card] || reviewed_.of_boxes) confidence[*card] = answer.confidence.value_or(0);
+    if (reviewed_.of_boxes && answer.where.box) Number(detections[*card].emplace_back(answer).label);
     seen[*card] = adopted_ = true;
   }
 }

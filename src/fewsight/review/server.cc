@@ -13,6 +13,7 @@
 #include "fewsight/base/text.h"
 #include "fewsight/formats/digest.h"
 #include "fewsight/formats/json.h"
+#include "fewsight/pipeline/outcome.h"
 #include "fewsight/review/session.h"
 
 namespace fewsight {
@@ -90,9 +91,7 @@ void AddRoutes(httplib::Server& server, const std::string& base, Session& sessio
   server.Get(base + R"((tile|around)/(\d{1,9}))", guarded([&](const Request& request, Response& response) {
                const Index card = std::stol(request.matches[2]);
                if (card >= session.reviewed().size()) throw InputError("There is no such card.");
-               const int side = request.matches[1] != "tile"               ? 1600
-                                : session.reviewed().task == Task::kDetect ? 400
-                                                                           : 192;
+               const int side = request.matches[1] != "tile" ? 1600 : session.reviewed().of_boxes ? 400 : 192;
                response.set_content(session.reviewed().Jpeg(card, side, request.matches[1] == "around"),
                                     "image/jpeg");
                response.set_header("Cache-Control", "private, max-age=86400");
@@ -132,9 +131,11 @@ void Configure(httplib::Server& server) {
 
 }  // namespace
 
-void Review(const ReviewOptions& options, const Path& out, const RepeatJob& repeat,
+void Review(const ReviewOptions& options, const Path& out,
             const std::function<void(const std::string&)>& ready, Progress& progress) {
-  Session session(options, out, repeat, progress);
+  Validate(options);
+  const Path folder = out.empty() ? options.input.path : out;
+  Session session(options, folder, progress);
   const std::string token = NewToken();
   // Other users can read the browser's command line, so that gets a ticket that works once.
   const std::string ticket = NewToken();
@@ -162,6 +163,8 @@ void Review(const ReviewOptions& options, const Path& out, const RepeatJob& repe
 
   std::thread serving([&] { server.listen_after_bind(); });
   while (!server.is_running()) std::this_thread::yield();
+  progress.Note(fmt::format("Answers go to {}. Open this address; Ctrl-C ends the review.",
+                            (folder / kLabelsFile).string()));
   ready(fmt::format("http://127.0.0.1:{}/{}/", port, token));
   if (options.browser) OpenBrowser(fmt::format("http://127.0.0.1:{}/{}/", port, ticket));
   while (!progress.cancelled()) std::this_thread::sleep_for(std::chrono::milliseconds(50));

@@ -8,8 +8,9 @@
 
 namespace fewsight {
 
-// Calls `ready` with the page's address, and serves it until `progress` is cancelled.
-void Review(const ReviewOptions& options, const Path& out, const RepeatJob& repeat,
+// Without `out`, the input is an output folder. Calls `ready` with the page's address, and serves it until
+// `progress` is cancelled.
+void Review(const ReviewOptions& options, const Path& out,
             const std::function<void(const std::string&)>& ready, Progress& progress);
 
 }  // namespace fewsight

@@ -33,44 +33,26 @@ Descriptor Lock(const ReviewOptions& options, const Path& out) {
   return lock;
 }
 
-std::string CheckedLabel(const json& row, const char* key) {
-  constexpr std::size_t kLongest = 500;
-  const std::string label = Compose(Trim(row.value(key, "")));
-  if (label.size() > kLongest || std::ranges::any_of(label, [](unsigned char c) { return c < ' '; }))
-    throw InputError("The label {} is longer than {} bytes, or more than one line. Shorten it.", Quote(label),
-                     kLongest);
-  return label;
-}
-
 json AsJson(const Box& box) { return {box.x, box.y, box.width, box.height}; }
-
-void KeepTopics(const Path& out) {
-  if (RecordOf(out).command != "topics") return;
-  fs::create_directories(out / kTopicsFolder);
-  for (const char* const name :
-       {"results.csv", "model.fewsight", "report.html", "duplicates.csv", "words.csv", "run.json"}) {
-    if (fs::exists(out / name))
-      fs::copy_file(out / name, out / kTopicsFolder / name, fs::copy_options::overwrite_existing);
-  }
-}
 
 }  // namespace
 
-Session::Session(const ReviewOptions& options, const Path& out, RepeatJob repeat, Progress& progress)
+Session::Session(const ReviewOptions& options, const Path& out, Progress& progress)
     : out_(out),
-      repeat_(std::move(repeat)),
+
       progress_(progress),
       threads_(ThreadCount()),
       lock_(Lock(options, out)),
-      reviewed_(options, out, progress),
-      store_(out / kLabelsFile, reviewed_, reviewed_.task == Task::kDetect, progress),
+      task_(OpenTask(options, out, progress)),
+      reviewed_(task_->cards),
+      store_(out / kLabelsFile, reviewed_, reviewed_.of_boxes, progress),
       audit_(out / "audit.csv", reviewed_, true, progress),
       guesses_(reviewed_, progress),
-      relearner_([this](Progress& own) { WithThreads(threads_, [&] { Repeat(own); }); }) {
+      relearner_([this](Progress& own) { WithThreads(threads_, [&] { Relearn(own); }); }) {
   const std::lock_guard lock(mutex_);
   AnnotationStore::Changes earlier;
   for (const auto& [card, rows] : reviewed_.given) {
-    if (reviewed_.task != Task::kDetect && !store_.cards().contains(card)) earlier[card] = rows;
+    if (!reviewed_.of_boxes && !store_.cards().contains(card)) earlier[card] = rows;
   }
   if (!earlier.empty()) store_.Change(earlier);
   std::set<std::string, decltype(&NaturalLess)> names(NaturalLess);
@@ -84,7 +66,7 @@ Session::Session(const ReviewOptions& options, const Path& out, RepeatJob repeat
   });
   if (behind) {
     Learn();
-  } else if (reviewed_.task == Task::kClassify && !store_.cards().empty()) {
+  } else if (reviewed_.pool && !store_.cards().empty()) {
     guesses_.Learn(store_.cards());
   }
 }
@@ -112,7 +94,7 @@ std::string Session::State(const std::string& known) {
         cards.row(card).begin());
   }
   for (const auto* const answered : {&reviewed().given, &store_.cards()}) {
-    if (answered == &reviewed_.given && reviewed_.task != Task::kDetect) continue;
+    if (answered == &reviewed_.given && !reviewed_.of_boxes) continue;
     for (const auto& [card, rows] : *answered) {
       const auto named = std::ranges::find_if(rows, [](const Answer& row) { return !row.label.empty(); });
       std::ranges::copy(
@@ -120,15 +102,14 @@ std::string Session::State(const std::string& known) {
           &cards(card, 1));
     }
   }
-  if (reviewed_.task == Task::kDetect) MarkBoxes(cards);
+  if (reviewed_.of_boxes) MarkBoxes(cards);
   Tally audited;
   for (const auto& [card, rows] : audit_.cards()) audited.Add(rows[0].label == rows[0].guess);
 
-  constexpr const char* kTasks[] = {"classify", "tag", "detect", "correct"};
   std::string head =
       json{{"version", version},
-           {"task", kTasks[static_cast<int>(reviewed_.task)]},
-           {"learns", !reviewed_.retrain_options.command.empty()},
+           {"task", task_->name()},
+           {"learns", task_->relearning() != ReviewTask::Relearning::kNever},
            {"title", reviewed_.items.AsSubject("").title},
            {"pictures", reviewed_.items.pipeline.has_value()},
            {"classes", guesses_.classes},
@@ -174,7 +155,7 @@ json Session::Details(const json& cards) {
     const std::optional<Box> crop = reviewed_.items.where(card).box;
     if (crop) entry["crop"] = AsJson(*crop);
     ImageShape shape{1, 1};
-    if (crop || reviewed_.task == Task::kDetect)
+    if (crop || reviewed_.of_boxes)
       ReasonForFailure([&] {
         shape = reviewed_.items.collection.images.Header(reviewed_.items.rows.item_of_row[card]).shape;
       });
@@ -184,7 +165,7 @@ json Session::Details(const json& cards) {
     const auto& source = store_.cards().contains(card)    ? store_.cards()
                          : reviewed_.given.contains(card) ? reviewed_.given
                                                           : guesses_.detections;
-    if (reviewed_.task != Task::kDetect || !source.contains(card)) continue;
+    if (!reviewed_.of_boxes || !source.contains(card)) continue;
     for (const auto& [id, label, confidence, guess, where] : source.at(card)) {
       if (where.box)
         entry["boxes"].push_back({{"label", label},
@@ -202,28 +183,6 @@ json Session::Suggestions() {
   std::erase_if(cards, [&](Index card) { return store_.cards().contains(card); });
   if (cards.empty() && reviewed_.pool) cards = guesses_.Suggest(store_.cards(), kAsked);
   return cards;
-}
-
-std::vector<Answer> Session::ReadRows(Index card, const json& rows) const {
-  const std::string id = reviewed_.items.Id(card);
-  if (reviewed_.task != Task::kDetect) {
-    const std::string label = CheckedLabel(rows.at(0), "label");
-    return {{id, label, 1, label.empty() ? kRejected : "", reviewed_.items.where(card)}};
-  }
-  std::vector<Answer> answers;
-  for (const json& row : rows) {
-    const std::array<double, 4> box = row.at("box");
-    if (!std::ranges::all_of(box, [](double value) { return value >= 0 && value < 1e9; }) ||
-        std::min(box[2], box[3]) < 1)
-      throw InputError("A box needs an area, and must lie on its photo.");
-    answers.push_back({id,
-                       CheckedLabel(row, "label"),
-                       std::clamp(row.value("confidence", 1.0F), 0.0F, 1.0F),
-                       CheckedLabel(row, "guess"),
-                       {Box{box[0], box[1], box[2], box[3]}}});
-  }
-  if (answers.empty()) answers.push_back({id, "", 1, kRejected});  // Nothing is in it.
-  return answers;
 }
 
 AnnotationStore::Changes Session::Audits(const AnnotationStore::Changes& changes, const json& request) const {
@@ -251,7 +210,7 @@ void Session::Change(const json& request) {
     for (const json& number : change.at("cards"))
       changes[CardOf(number)] = change.at("rows").is_null()
                                     ? std::nullopt
-                                    : std::optional(ReadRows(CardOf(number), change["rows"]));
+                                    : std::optional(task_->ReadRows(CardOf(number), change["rows"]));
   }
   const std::lock_guard lock(mutex_);
   const AnnotationStore::Changes audits = Audits(changes, request);
@@ -262,24 +221,21 @@ void Session::Change(const json& request) {
 }
 
 void Session::Learn() {
-  if (reviewed_.task == Task::kClassify ? guesses_.Learn(store_.cards()) : reviewed_.task == Task::kTag)
+  if (reviewed_.pool ? guesses_.Learn(store_.cards())
+                     : task_->relearning() == ReviewTask::Relearning::kAfterAnswers)
     relearner_.Request(kPause);
 }
 
 void Session::LearnAgain() {
   const std::lock_guard lock(mutex_);
-  if (reviewed_.retrain_options.command.empty())
+  if (task_->relearning() == ReviewTask::Relearning::kNever)
     throw InputError("These results came from a finished model. Give labels.csv to the job that made it.");
   store_.Change({});
   relearner_.Request({});
 }
 
-void Session::Repeat(Progress& progress) {
-  const Run run = repeat_(
-      reviewed_.retrain_options,
-      reviewed_.items.pipeline ? std::make_shared<FeaturePipeline>(*reviewed_.items.pipeline) : nullptr,
-      progress);
-  KeepTopics(out_);
+void Session::Relearn(Progress& progress) {
+  const Run run = task_->Relearn(progress);
   Progress saving({.noted = [&](std::string_view note) {
     if (note.find("kept as") != std::string_view::npos) progress_.Note(note);
   }});
@@ -294,7 +250,7 @@ void Session::Finish() {
   if (!relearner_.Stop()) return;
   progress_.Note("Your answers are saved. Learning from the last ones; Ctrl-C again skips that.");
   Progress silent;
-  Repeat(silent);
+  Relearn(silent);
 }
 
 }  // namespace fewsight

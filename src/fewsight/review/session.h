@@ -7,13 +7,14 @@
 #include "fewsight/review/annotation_store.h"
 #include "fewsight/review/guesses.h"
 #include "fewsight/review/relearner.h"
+#include "fewsight/review/task.h"
 
 namespace fewsight {
 
 class Session {
  public:
   // Throws if another has the folder.
-  Session(const ReviewOptions& options, const Path& out, RepeatJob repeat, Progress& progress);
+  Session(const ReviewOptions& options, const Path& out, Progress& progress);
 
   const ReviewItems& reviewed() const { return reviewed_; }
 
@@ -36,18 +37,19 @@ class Session {
   // guesses is answered only a little.
   void MarkBoxes(Matrix& cards);
   Index CardOf(const nlohmann::json& number) const;
-  std::vector<Answer> ReadRows(Index card, const nlohmann::json& rows) const;
+
   AnnotationStore::Changes Audits(const AnnotationStore::Changes& changes,
                                   const nlohmann::json& request) const;
   void Learn();
-  void Repeat(Progress& progress);
+  void Relearn(Progress& progress);
 
   Path out_;
-  RepeatJob repeat_;
+
   Progress& progress_;
   int threads_;
   Descriptor lock_;
-  ReviewItems reviewed_;
+  std::unique_ptr<ReviewTask> task_;
+  const ReviewItems& reviewed_;
 
   std::mutex mutex_;  // Of what follows.
   AnnotationStore store_;

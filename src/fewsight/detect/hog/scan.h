@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fewsight/detect/hog/pyramid.h"
+#include "fewsight/detect/nms.h"
 
 namespace fewsight {
 
@@ -37,20 +38,6 @@ double ScaleFor(double side, WindowShape shape);
 // The best `max_count` windows above `threshold`, best first.
 std::vector<Hit> Scan(const Pyramid& pyramid, const Channels& channels, const Template& model,
                       SizeRange sizes, float threshold, Index max_count);
-
-struct Detection {
-  Box box;
-  float score = 0;
-  float confidence = 0;
-  int label = 0;
-};
-
-// Positions of at most `max_count`, best first, none of which overlaps a better one by more than `overlap`.
-std::vector<Index> NonMaxSuppression(std::span<const Detection> found, double overlap, Index max_count);
-
-// Lowers the score of each box that lies mostly inside a good and better one, or around it: that is usually a
-// part of the same object. They come best first, and stay so.
-void PenaliseNested(std::vector<Detection>& found);
 
 // Of one class's templates. With `vote`, a box is the mean of those that overlap it, weighted by their
 // scores.

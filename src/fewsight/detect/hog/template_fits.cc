@@ -24,7 +24,7 @@ std::vector<Index> WithSign(std::span<const Index> rows, std::span<const float> 
 }  // namespace
 
 Template TemplateTrainer::Svm(std::span<const Index> rows, int copies, const Progress& progress) const {
-  const bool paper = channels_.curvature;  // It has no discriminant to lean on.
+  const bool paper = method_ == Method::kPaper;  // It has no discriminant to lean on.
   const SvmOptions options{.cost = paper ? 0.03F : 0.01F,
                            .positive_weight = (paper ? 4.0F : 1.0F) / std::sqrt(static_cast<float>(copies)),
                            .squared = true,
@@ -113,7 +113,7 @@ std::optional<Template> TemplateTrainer::Finish(std::optional<int> without_fold,
   const std::vector<Index> positives = WithSign(rows, signs_, 1);
   if (positives.empty() || positives.size() == rows.size()) return std::nullopt;
   Template model = Svm(rows, copies, progress);
-  if (channels_.curvature) return model;
+  if (method_ == Method::kPaper) return model;
   const std::vector<float> object = windows_.Mean(positives);
   const float at_object = Dot(model.weights, object) + model.bias;
   const float lead = at_object - model.bias - Dot(model.weights, windows_.Mean(WithSign(rows, signs_, -1)));

@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "fewsight/base/kinds.h"
 #include "fewsight/base/progress.h"
 #include "fewsight/detect/dataset.h"
 #include "fewsight/detect/hog/scan.h"
@@ -22,7 +23,7 @@ struct WindowSamples {
 class TemplateTrainer {
  public:
   // It refers to the channels.
-  TemplateTrainer(const Channels& channels, int label, WindowShape shape, SizeRange sizes);
+  TemplateTrainer(Method method, const Channels& channels, int label, WindowShape shape, SizeRange sizes);
 
   int label() const { return label_; }
   const Template& model() const { return model_; }
@@ -64,6 +65,7 @@ class TemplateTrainer {
   Template Discriminant(std::span<const Index> rows) const;
   Matrix Regression(std::span<const Index> rows) const;
 
+  Method method_;
   const Channels& channels_;
   int label_;
   SizeRange sizes_;

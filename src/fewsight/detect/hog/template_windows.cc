@@ -12,8 +12,10 @@ constexpr Index kUsualWindows = 6000;
 
 }  // namespace
 
-TemplateTrainer::TemplateTrainer(const Channels& channels, int label, WindowShape shape, SizeRange sizes)
-    : channels_(channels),
+TemplateTrainer::TemplateTrainer(Method method, const Channels& channels, int label, WindowShape shape,
+                                 SizeRange sizes)
+    : method_(method),
+      channels_(channels),
       label_(label),
       sizes_(sizes),
       model_{shape, std::vector<float>(shape.Size(channels))} {}

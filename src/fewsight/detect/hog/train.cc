@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "fewsight/base/parallel.h"
-#include "fewsight/detect/hog/calibrate.h"
+#include "fewsight/detect/hog/fit_rescorers.h"
 #include "fewsight/detect/hog/template_trainer.h"
 #include "fewsight/math/quantile.h"
 
@@ -20,7 +20,7 @@ double LogAspect(WindowShape shape) {
 }
 
 // One shape, or three where there are boxes enough and they differ.
-ClassDetector PlanClass(const DetectionDataset& dataset, int label, bool paper) {
+HogClass PlanClass(const DetectionDataset& dataset, int label, bool paper) {
   std::vector<float> aspects;
   std::vector<float> sides;
   for (const AnnotatedImage& photo : dataset.photos) {
@@ -30,8 +30,7 @@ ClassDetector PlanClass(const DetectionDataset& dataset, int label, bool paper) 
       sides.push_back(static_cast<float>(std::sqrt(object.box.area())));
     }
   }
-  ClassDetector plan{.name = dataset.classes[label],
-                     .sizes = {0.8 * Quantile(sides, 0.02), 1.5 * Quantile(sides, 1)}};
+  HogClass plan{.sizes = {0.8 * Quantile(sides, 0.02), 1.5 * Quantile(sides, 1)}};
   const double cells = Quantile(sides, 0.05) < 25 ? 48 : 64;
   const int shapes =
       sides.empty()                                                                                    ? 0
@@ -55,40 +54,39 @@ struct Yield {
 
 class Training {
  public:
-  Training(const DetectionDataset& dataset, const DetectorOptions& options, Progress& progress)
+  Training(const DetectionDataset& dataset, const HogOptions& options, Progress& progress)
       : dataset_(dataset), options_(options), progress_(progress), random_(options.seed) {
-    detector_.channels.curvature = options.paper.has_value();
-    detector_.photo_sides = {HUGE_VAL, 0};
-    detector_.pipeline = options.pipeline;
-    detector_.photos = std::ssize(dataset.photos);
+    scanner_.channels.curvature = paper();
+    scanner_.photo_sides = {HUGE_VAL, 0};
+    scanner_.network = options.network;
+    scanner_.method = options.method;
     for (const AnnotatedImage& photo : dataset.photos) {
       const double side = std::max(photo.shape.width, photo.shape.height);
-      detector_.photo_sides = {std::min(detector_.photo_sides.min, side),
-                               std::max(detector_.photo_sides.max, side)};
-      detector_.boxes += std::ranges::count_if(photo.boxes, &GroundTruthBox::counts);
+      scanner_.photo_sides = {std::min(scanner_.photo_sides.min, side),
+                              std::max(scanner_.photo_sides.max, side)};
     }
     for (int label = 0; label < std::ssize(dataset.classes); ++label)
-      detector_.classes.push_back(PlanClass(dataset, label, options.paper.has_value()));
-    if (!options.paper) ChoosePalette();
-    for (int label = 0; const ClassDetector& one : detector_.classes) {
+      scanner_.classes.push_back(PlanClass(dataset, label, paper()));
+    if (!paper()) ChoosePalette();
+    for (int label = 0; const HogClass& one : scanner_.classes) {
       for (const Template& model : one.templates)
-        trainers_.emplace_back(detector_.channels, label, model.shape, one.sizes);
+        trainers_.emplace_back(scanner_.method, scanner_.channels, label, model.shape, one.sizes);
       ++label;
     }
     thrift_ = std::min(1.0, 3.0 / static_cast<double>(trainers_.size()));
   }
 
-  TrainedDetector Run() {
+  TrainedHog Run() {
     Start();
     // Selection changes which negatives are hard, so another round follows it.
-    const int rounds = options_.paper ? 3 : 2;
+    const int rounds = paper() ? 3 : 2;
     for (int round = 0; round < rounds; ++round) {
       EachTrainer([&](Index t) {
-        if (round == 2 && options_.paper->selection) trainers_[t].SelectFeatures(options_.seed, progress_);
+        if (round == 2 && Uses(PaperPart::kSelection)) trainers_[t].SelectFeatures(options_.seed, progress_);
         round == 0 ? trainers_[t].FitQuickly() : trainers_[t].FitSvm(copies_[t], progress_);
         if (round > 0) trainers_[t].DropEasyNegatives();
       });
-      Mine(/*near_misses=*/round == 1 && !options_.paper);
+      Mine(/*near_misses=*/round == 1 && !paper());
     }
     progress_.Begin("Fitting", 0);
     const std::vector<std::optional<Template>> fits =
@@ -98,23 +96,30 @@ class Training {
           return trainers_[t].Finish(fold < kDetectorFolds ? std::optional(fold) : std::nullopt, copies_[t],
                                      progress_);
         });
-    FoldTemplates folds(kDetectorFolds, std::vector<std::vector<Template>>(detector_.classes.size()));
-    for (ClassDetector& one : detector_.classes) one.templates.clear();
+    FoldTemplates folds(kDetectorFolds, std::vector<std::vector<Template>>(scanner_.classes.size()));
+    for (HogClass& one : scanner_.classes) one.templates.clear();
     for (std::size_t fit = 0; fit < fits.size(); ++fit) {
       const int label = trainers_[fit / (kDetectorFolds + 1)].label();
       const std::size_t fold = fit % (kDetectorFolds + 1);
       if (fits[fit])
-        (fold < kDetectorFolds ? folds[fold][label] : detector_.classes[label].templates)
+        (fold < kDetectorFolds ? folds[fold][label] : scanner_.classes[label].templates)
             .push_back(*fits[fit]);
     }
     trainers_.clear();
-    TrainedDetector trained;
-    trained.held_out = Calibrate(dataset_, Draw(kPhotosPerPass), folds, detector_, progress_);
-    trained.detector = std::move(detector_);
+    TrainedHog trained{.held_out = FitRescorers(dataset_, Draw(kPhotosPerPass), folds, scanner_, progress_)};
+    for (const HeldOut& one : trained.held_out) {
+      for (std::size_t label = 0; label < scanner_.classes.size(); ++label)
+        trained.unseen &=
+            scanner_.classes[label].templates.empty() || !folds[FoldOf(one.photo)][label].empty();
+    }
+    trained.scanner = std::move(scanner_);
     return trained;
   }
 
  private:
+  bool paper() const { return options_.method == Method::kPaper; }
+  bool Uses(PaperPart part) const { return std::ranges::count(options_.without, part) == 0; }
+
   std::vector<Index> Draw(Index count) {
     std::vector<Index> photos = random_.Sample(std::ssize(dataset_.photos), count);
     std::ranges::sort(photos);
@@ -122,7 +127,7 @@ class Training {
   }
 
   Photo Load(Index photo) const {
-    return dataset_.load(photo, detector_.MinSide(dataset_.photos[photo].shape));
+    return dataset_.load(photo, scanner_.MinSide(dataset_.photos[photo].shape));
   }
   void EachTrainer(const std::function<void(Index)>& work) const {
     ParallelEach(std::ssize(trainers_), work);
@@ -143,7 +148,7 @@ class Training {
       samples[2 * i] = photo.Resize(16, 16);
       samples[2 * i + 1] = boxes.empty() ? samples[2 * i] : photo.Cut(boxes[i % boxes.size()].box, 8, 8);
     });
-    detector_.channels.palette = LearnPalette(samples, random_);
+    scanner_.channels.palette = LearnPalette(samples, random_);
   }
 
   // A box teaches the shape of its class that fits it best, and any that fit nearly as well.
@@ -152,7 +157,7 @@ class Training {
     const auto misfit = [&](const Template& model) {
       return std::abs(LogAspect(model.shape) - LogAspect(object.box));
     };
-    return std::ranges::all_of(detector_.classes[object.label].templates, [&](const Template& other) {
+    return std::ranges::all_of(scanner_.classes[object.label].templates, [&](const Template& other) {
       return misfit(trainer.model()) <= misfit(other) + 0.15;
     });
   }
@@ -176,7 +181,7 @@ class Training {
          [&](Index i, const AnnotatedImage& truth, Random& random, std::span<Yield> out) {
            const Photo photo = Load(photos[i]);
            const std::optional<Pyramid> pyramid =
-               i % stride == 0 ? std::optional(detector_.BuildPyramid(photo)) : std::nullopt;
+               i % stride == 0 ? std::optional(scanner_.BuildPyramid(photo)) : std::nullopt;
            for (std::size_t t = 0; t < trainers_.size(); ++t) {
              for (const GroundTruthBox& object : truth.boxes) {
                if (Teaches(object, trainers_[t]) && random.Uniform() < shares[t])
@@ -190,23 +195,23 @@ class Training {
     std::vector<char> handed(trainers_.size());
     EachTrainer([&](Index t) { handed[t] = trainers_[t].IsHanded(copies_[t]) ? 1 : 0; });
     for (std::size_t t = 0; t < trainers_.size(); ++t)
-      detector_.classes[trainers_[t].label()].mirrored &= handed[t] == 0;
+      scanner_.classes[trainers_[t].label()].mirrored &= handed[t] == 0;
     EachTrainer([&](Index t) {
-      if (detector_.classes[trainers_[t].label()].mirrored) trainers_[t].Mirror();
-      if (options_.paper) trainers_[t].UseOnly(options_.paper->curvature, options_.paper->self_similarity);
+      if (scanner_.classes[trainers_[t].label()].mirrored) trainers_[t].Mirror();
+      if (paper()) trainers_[t].UseOnly(Uses(PaperPart::kCurvature), Uses(PaperPart::kSelfSimilarity));
     });
   }
 
   void Mine(bool near_misses) {
     const std::vector<Index> photos = Draw(kPhotosPerPass);
-    std::vector<double> boxes(detector_.classes.size());
+    std::vector<double> boxes(scanner_.classes.size());
     for (const Index photo : photos) {
       for (const GroundTruthBox& object : dataset_.photos[photo].boxes)
         boxes[std::max(object.label, 0)] += object.counts() ? 1 : 0;
     }
     Pass("Learning from mistakes", photos,
          [&](Index i, const AnnotatedImage& truth, Random& random, std::span<Yield> out) {
-           const Pyramid pyramid = detector_.BuildPyramid(Load(photos[i]));
+           const Pyramid pyramid = scanner_.BuildPyramid(Load(photos[i]));
            for (std::size_t t = 0; t < trainers_.size(); ++t) {
              out[t].windows = trainers_[t].MineNegatives(pyramid, truth, photos[i],
                                                          std::min<Index>(Share(1500, photos), 200));
@@ -242,10 +247,10 @@ class Training {
   }
 
   const DetectionDataset& dataset_;
-  const DetectorOptions& options_;
+  const HogOptions& options_;
   Progress& progress_;
   Random random_;
-  Detector detector_;
+  HogScanner scanner_;
   std::deque<TemplateTrainer> trainers_;
   std::vector<int> copies_;  // Of each positive, for each trainer.
   double thrift_ = 1;        // Many templates share the memory of three.
@@ -253,8 +258,7 @@ class Training {
 
 }  // namespace
 
-TrainedDetector TrainDetector(const DetectionDataset& dataset, const DetectorOptions& options,
-                              Progress& progress) {
+TrainedHog TrainHog(const DetectionDataset& dataset, const HogOptions& options, Progress& progress) {
   return Training(dataset, options, progress).Run();
 }
 

@@ -1,43 +1,31 @@
-// From photos with boxes to a detector.
+// From photos with boxes to HOG templates, by hard-negative mining.
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
-#include "fewsight/detect/dataset.h"
-#include "fewsight/detect/detector.h"
+#include "fewsight/detect/calibration.h"
+#include "fewsight/detect/hog/scanner.h"
 
 namespace fewsight {
 
 // The parts of the published detector, for its ablation.
-struct PaperParts {
-  bool curvature = true;
-  bool self_similarity = true;
-  bool selection = true;
-};
+enum class PaperPart { kCurvature, kSelfSimilarity, kSelection };
+inline constexpr std::string_view kPaperPartNames[] = {"curvature", "self-similarity", "selection"};
 
-struct DetectorOptions {
-  std::optional<PaperParts> paper;
-  FeaturePipeline pipeline;  // With dinov2 as its one extractor, that rescores and refines the boxes.
+struct HogOptions {
+  Method method = Method::kDefault;
+  std::vector<PaperPart> without;
+  std::shared_ptr<Extractor> network;  // One with patch tokens, which rescores and refines the boxes.
   std::uint64_t seed = 0;
 };
 
-// What was found in a photo by a detector whose last fit did not see it.
-struct HeldOut {
-  Index photo = 0;
-  std::vector<Detection> found;
-};
-
-struct TrainedDetector {
-  Detector detector;
-  std::vector<HeldOut> held_out;  // Of some photos; empty if there are too few.
+struct TrainedHog {
+  HogScanner scanner;
+  std::vector<HeldOut> held_out;
+  bool unseen = true;  // Not if there are too few photos to hold any out.
 };
 
 // Boxes whose area has a smaller root cannot be learnt.
 inline constexpr double kSmallestObject = 10;
 
-// At least one box must count.
-TrainedDetector TrainDetector(const DetectionDataset& dataset, const DetectorOptions& options,
-                              Progress& progress);
+TrainedHog TrainHog(const DetectionDataset& dataset, const HogOptions& options, Progress& progress);
 
 }  // namespace fewsight

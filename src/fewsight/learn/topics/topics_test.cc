@@ -77,20 +77,5 @@ TEST(TopicsTest, TwoMeansCutsAtTheGapThatLeavesTheLeastError) {
   EXPECT_EQ(SplitInTwo({3, 3}).threshold, 3);
 }
 
-TEST(TopicsTest, TheFourPredictorsMatchPlantedCategories) {
-  const SparseMatrix learning = Documents(InTurn(80, 4), 1);
-  const SparseMatrix known = Documents(InTurn(8, 4), 2);
-  const SparseMatrix test = Documents(InTurn(40, 4), 3);
-  std::vector<int> categories;
-  for (const std::vector<int>& topics : InTurn(80, 4)) categories.push_back(topics[0]);
-  Progress progress;
-  for (const Predictor predictor :
-       {Predictor::kBaseline, Predictor::kNys, Predictor::kMethod1, Predictor::kMethod2}) {
-    const std::vector<Index> matches =
-        MatchPhotos(predictor, {learning, categories, known, test, 4, 40}, progress);
-    for (Index i = 0; i < 40; ++i) EXPECT_EQ(matches[i] % 4, i % 4) << static_cast<int>(predictor);
-  }
-}
-
 }  // namespace
 }  // namespace fewsight

@@ -1,10 +1,8 @@
-#include "fewsight/cli/printing.h"
+#include "fewsight/jobs/score_report.h"
 
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-
-#include "fewsight/model/detector.h"
 
 namespace fewsight {
 namespace {
@@ -120,32 +118,6 @@ std::string FormatScores(const Scores& scores, bool as_json) {
                         Percent(score.precision), score.name);
   }
   return text;
-}
-
-std::string FormatModelInfo(const InputFile& source, bool as_json) {
-  const ModelFile file = ReadModelFile(source);
-  const Path path = source.name();
-  const nlohmann::json& manifest = file.manifest;
-  Json more;
-  if (IsDetector(file)) {
-    for (const ClassDetector& one : LoadDetector(file, path).classes)
-      more["thresholds"][one.name] = one.threshold;
-  } else {
-    const Model model = LoadModel(file, path);
-    more = {{"dimensions", model.features()}, {"crops", model.crops}};
-  }
-  const std::string features = manifest.contains("features") ? manifest["features"]["name"] : "matrix";
-  const std::vector<std::string> classes = manifest["classes"];
-  Json info = {{"kind", manifest["kind"]}, {"method", manifest["method"]}, {"classes", classes},
-               {"features", features},     {"items", manifest["items"]},   {"labels", manifest["labels"]}};
-  info.update(more);
-  if (as_json) return info.dump(2) + "\n";
-  return fmt::format(
-      "Kind: {}, learnt by the {} method from {} labels and {} {}.\nFeatures: {}{}.\nClasses ({}): {}\n",
-      info["kind"].get<std::string>(), info["method"].get<std::string>(), info["labels"].dump(),
-      info["items"].dump(), info.value("crops", false) ? "crops" : "items", features,
-      info.contains("dimensions") ? fmt::format(", {} numbers", info["dimensions"].dump()) : "",
-      classes.size(), fmt::join(classes, ", "));
 }
 
 }  // namespace fewsight

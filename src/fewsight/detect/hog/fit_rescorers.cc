@@ -1,4 +1,4 @@
-#include "fewsight/detect/hog/calibrate.h"
+#include "fewsight/detect/hog/fit_rescorers.h"
 
 #include <cmath>
 
@@ -18,26 +18,6 @@ struct Proposals {
   std::vector<RoiTokens> rois;
   std::vector<std::vector<float>> descriptions;
 };
-
-std::vector<Judged> Judge(const DetectionDataset& dataset, std::span<const HeldOut> held_out, int label,
-                          float Detection::* by, Index& true_boxes) {
-  std::vector<Judged> judged;
-  for (const auto& [photo, found] : held_out) {
-    const std::vector<GroundTruthBox>& truth = dataset.photos[photo].boxes;
-    true_boxes += std::ranges::count_if(
-        truth, [&](const GroundTruthBox& object) { return object.label == label && object.counts(); });
-    std::vector<Box> boxes;
-    std::vector<float> values;
-    for (const Detection& one : found) {
-      if (one.label != label) continue;
-      boxes.push_back(one.box);
-      values.push_back(one.*by);
-    }
-    const std::vector<Verdict> verdicts = JudgeBoxes(boxes, truth, label, 0.5, Protocol::kVoc);
-    for (std::size_t i = 0; i < boxes.size(); ++i) judged.push_back({values[i], verdicts[i]});
-  }
-  return judged;
-}
 
 // From -1 for a miss to 1 for a good fit.
 float Merit(const AnnotatedImage& truth, int label, const Box& box) {
@@ -156,57 +136,27 @@ Trial TryRescoring(const DetectionDataset& dataset, int label, std::span<Proposa
   return best;
 }
 
-void FitConfidence(const DetectionDataset& dataset, int label, std::span<HeldOut> held_out,
-                   ClassDetector& detector) {
-  Index true_boxes = 0;
-  const std::vector<Judged> judged = Judge(dataset, held_out, label, &Detection::score, true_boxes);
-  std::vector<float> scores = {-1.5F, 1.5F};  // A prior, for when all or none are right.
-  std::vector<float> right = {0, 1};
-  for (const auto& [score, verdict] : judged) {
-    if (verdict == Verdict::kIgnored) continue;
-    scores.push_back(score);
-    right.push_back(verdict == Verdict::kRight ? 1 : 0);
-  }
-  detector.confidence = FitLogistic(scores, right);
-  detector.confidence.slope = std::max(detector.confidence.slope, 0.5F);
-  for (HeldOut& photo : held_out) {
-    for (Detection& one : photo.found) one.confidence = detector.confidence(one.score);
-  }
-  // For calibrated confidence the best threshold is half the best F1, which is steadier than the point
-  // itself.
-  double best = 0;
-  for (const PrecisionPoint& point : PrecisionCurve(judged, true_boxes)) best = std::max(best, point.f1());
-  detector.threshold = std::clamp(static_cast<float>(best / 2), 0.2F, 0.5F);
-}
-
 }  // namespace
 
-std::vector<PrecisionPoint> CurveOf(const DetectionDataset& dataset, std::span<const HeldOut> held_out,
-                                    int label, float Detection::* by) {
-  Index true_boxes = 0;
-  std::vector<Judged> judged = Judge(dataset, held_out, label, by, true_boxes);
-  return PrecisionCurve(std::move(judged), true_boxes);
-}
-
-std::vector<HeldOut> Calibrate(const DetectionDataset& dataset, std::span<const Index> photos,
-                               const FoldTemplates& folds, Detector& detector, Progress& progress) {
-  const Index classes = std::ssize(detector.classes);
-  const bool paper = detector.channels.curvature;
-  detector.Prepare(progress);
-  const std::shared_ptr<const Extractor> network = detector.pipeline.Patches();
+std::vector<HeldOut> FitRescorers(const DetectionDataset& dataset, std::span<const Index> photos,
+                                  const FoldTemplates& folds, HogScanner& scanner, Progress& progress) {
+  const Index classes = std::ssize(scanner.classes);
+  const bool paper = scanner.method == Method::kPaper;
+  scanner.Prepare(progress);
+  const Extractor* const network = scanner.network.get();
   // A glance takes 400 KB, and a description 16.
   const Index max_rescored =
       std::max<Index>(4, (network != nullptr ? 800 : 8000) / (classes * std::ssize(photos)));
   std::vector<std::vector<Proposals>> all_proposals(classes, std::vector<Proposals>(photos.size()));
   progress.Begin("Checking on held-out photos", std::ssize(photos));
   ParallelEach(std::ssize(photos), [&](Index i) {
-    const Photo photo = dataset.load(photos[i], detector.MinSide(dataset.photos[photos[i]].shape));
-    const Pyramid pyramid = detector.BuildPyramid(photo);
+    const Photo photo = dataset.load(photos[i], scanner.MinSide(dataset.photos[photos[i]].shape));
+    const Pyramid pyramid = scanner.BuildPyramid(photo);
     for (int label = 0; label < classes; ++label) {
-      const ClassDetector& one = detector.classes[label];
+      const HogClass& one = scanner.classes[label];
       const std::vector<Template>& unseen = folds[FoldOf(photos[i])][label];
       Proposals& proposals = all_proposals[label][i] = {
-          photos[i], FindObjects(pyramid, detector.channels, unseen.empty() ? one.templates : unseen,
+          photos[i], FindObjects(pyramid, scanner.channels, unseen.empty() ? one.templates : unseen,
                                  one.sizes, photo.frame(), /*vote=*/!paper)};
       for (Detection& each : proposals.found) each.label = label;
       for (Index d = 0;
@@ -214,7 +164,7 @@ std::vector<HeldOut> Calibrate(const DetectionDataset& dataset, std::span<const 
         const Box& box = proposals.found[d].box;
         network != nullptr
             ? proposals.rois.push_back(ExtractRoi(*network, photo, box))
-            : proposals.descriptions.push_back(DescribeBox(photo, detector.channels.palette, box));
+            : proposals.descriptions.push_back(DescribeBox(photo, scanner.channels.palette, box));
       }
     }
     progress.Advance();
@@ -223,9 +173,9 @@ std::vector<HeldOut> Calibrate(const DetectionDataset& dataset, std::span<const 
   progress.Begin("Calibrating", 0);
   std::vector<HeldOut> all;
   for (const Index photo : photos) all.push_back({photo});
-  bool honest = true;
+
   for (int label = 0; label < classes; ++label) {
-    ClassDetector& one = detector.classes[label];
+    HogClass& one = scanner.classes[label];
     Trial trial = TryRescoring(dataset, label, all_proposals[label], paper, /*refine=*/false);
     if (network != nullptr) {
       if (Trial refined = TryRescoring(dataset, label, all_proposals[label], paper, /*refine=*/true);
@@ -234,13 +184,11 @@ std::vector<HeldOut> Calibrate(const DetectionDataset& dataset, std::span<const 
     }
     if (!trial.rescorer.centre.empty() && (trial.rescorer.share > 0 || !trial.rescorer.inside.empty()))
       one.rescorer = std::move(trial.rescorer);
-    FitConfidence(dataset, label, trial.held_out, one);
-    for (std::size_t i = 0; i < photos.size(); ++i) {
-      honest &= one.templates.empty() || !folds[FoldOf(photos[i])][label].empty();
+
+    for (std::size_t i = 0; i < photos.size(); ++i)
       std::ranges::copy(trial.held_out[i].found, std::back_inserter(all[i].found));
-    }
   }
-  return honest ? all : std::vector<HeldOut>();
+  return all;
 }
 
 }  // namespace fewsight
