@@ -41,3 +41,16 @@ function(fewsight_embed layer name)
   configure_file("${PROJECT_SOURCE_DIR}/cmake/embedded.h.in" generated/embedded_${layer}.h @ONLY)
   target_include_directories(fewsight_${layer} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 endfunction()
+
+# fewsight_import(TARGET HEADER LIBRARIES...)
+#
+# A target for a library that comes with neither a usable CMake config nor a pkg-config file.
+function(fewsight_import target header)
+  add_library(${target} INTERFACE IMPORTED GLOBAL)
+  find_path(headers ${header} PATH_SUFFIXES opencv4 REQUIRED NO_CACHE)
+  target_include_directories(${target} INTERFACE ${headers})
+  foreach(name ${ARGN})
+    find_library(library_${name} ${name} REQUIRED)
+    target_link_libraries(${target} INTERFACE ${library_${name}})
+  endforeach()
+endfunction()

@@ -12,7 +12,8 @@ if(NOT openvino_library)
   return()
 endif()
 
-add_library(fewsight_openvino MODULE dinov2.cc linear.cc module.cc onnx.cc resnet.cc)
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_library(fewsight_openvino MODULE ${sources})
 target_include_directories(fewsight_openvino SYSTEM PRIVATE "${FEWSIGHT_OPENVINO}/include")
 target_include_directories(fewsight_openvino PRIVATE ..)
 target_compile_options(fewsight_openvino PRIVATE -O1)  # It only builds graphs.

@@ -3,26 +3,13 @@
 #include <cmath>
 #include <openvino/op/add.hpp>
 #include <openvino/op/concat.hpp>
-#include <openvino/op/gelu.hpp>
-#include <openvino/op/matmul.hpp>
-#include <openvino/op/multiply.hpp>
-#include <openvino/op/mvn.hpp>
-#include <openvino/op/reshape.hpp>
-#include <openvino/op/slice.hpp>
-#include <openvino/op/softmax.hpp>
-#include <openvino/op/transpose.hpp>
 
-#include "openvino_module/linear.h"
+#include "openvino_module/transformer.h"
 
 namespace fewsight::openvino {
 namespace {
 
 namespace op = ov::op;
-using Precision = LinearInput::Precision;
-
-constexpr std::int64_t kPatch = 14;
-constexpr std::int64_t kHeads = 6;
-constexpr std::int64_t kHead = 64;
 
 // PyTorch's bicubic kernel.
 float Cubic(float x) {
@@ -31,17 +18,17 @@ float Cubic(float x) {
   return x <= 1 ? ((kA + 2) * x - (kA + 3)) * x * x + 1 : ((x - 5) * x + 8) * x * kA - 4 * kA;
 }
 
-// The position of each patch on a grid of `side` x `side`, interpolated from the grid that was trained.
-Tensor PatchPositions(const Tensor& trained, std::int64_t side) {
+// The position of each patch on a grid of `rows` x `cols`, interpolated from the grid that was trained.
+Tensor PatchPositions(const Tensor& trained, std::int64_t rows, std::int64_t cols) {
   const auto width = static_cast<std::int64_t>(trained.shape[2]);
   const std::int64_t from = std::lround(std::sqrt(trained.shape[1] - 1));
-  const auto source = [&](std::int64_t at) {
+  const auto source = [&](std::int64_t at, std::int64_t side) {
     return (static_cast<float>(at) + 0.5F) * static_cast<float>(from) / static_cast<float>(side) - 0.5F;
   };
-  Tensor positions{{std::size_t(side * side), std::size_t(width)}, std::vector<float>(side * side * width)};
-  for (std::int64_t patch = 0; patch < side * side; ++patch) {
-    const float y = source(patch / side);
-    const float x = source(patch % side);
+  Tensor positions{{std::size_t(rows * cols), std::size_t(width)}, std::vector<float>(rows * cols * width)};
+  for (std::int64_t patch = 0; patch < rows * cols; ++patch) {
+    const float y = source(patch / cols, rows);
+    const float x = source(patch % cols, cols);
     for (std::int64_t tap = 0; tap < 16; ++tap) {
       const std::int64_t row = static_cast<std::int64_t>(std::floor(y)) - 1 + tap / 4;
       const std::int64_t col = static_cast<std::int64_t>(std::floor(x)) - 1 + tap % 4;
@@ -55,109 +42,53 @@ Tensor PatchPositions(const Tensor& trained, std::int64_t side) {
   return positions;
 }
 
-Value Reshape(const Value& x, const std::vector<std::int64_t>& shape) {
-  return Op<op::v1::Reshape>(x, Integers(shape), true);
+// The class token, then the patches. Their projection is a plain product, which is faster than a convolution
+// of this shape.
+Value Embed(const Transformer& net, const Value& image) {
+  const std::string projection = "embeddings.patch_embeddings.projection";
+  const auto patch = static_cast<std::int64_t>(net.weights[projection + ".weight"].shape[3]);
+  const auto rows = static_cast<std::int64_t>(image.get_shape()[2]) / patch;
+  const auto cols = static_cast<std::int64_t>(image.get_shape()[3]) / patch;
+  const Value cut = Permute(Reshape(image, {3, rows, patch, cols, patch}), {1, 3, 0, 2, 4});
+  const Tensor trained = net.weights["embeddings.position_embeddings"];
+  const Value patches = Op<op::v1::Add>(
+      net.Linear({Reshape(cut, {rows * cols, -1}), LinearInput::Precision::kFloat}, projection),
+      PatchPositions(trained, rows, cols).AsConstant());
+  Tensor first = net.weights["embeddings.cls_token"];
+  first.shape = {1, first.values.size()};
+  std::ranges::transform(first.values, trained.values, first.values.begin(), std::plus());
+  return Op<op::v0::Concat>(ov::OutputVector{first.AsConstant(), patches}, 0);
 }
-Value Permute(const Value& x, const std::vector<std::int64_t>& order) {
-  return Op<op::v1::Transpose>(x, Integers(order));
-}
-
-Value Tokens(const Value& x, std::int64_t begin, std::int64_t end) {
-  return Op<op::v8::Slice>(x, Integers({begin}), Integers({end}), Integers({1}), Integers({0}));
-}
-
-// Tokens are the rows of a matrix: with an axis for the batch, OpenVINO reorders them between operations.
-class Builder {
- public:
-  explicit Builder(const FewsightNetworkSpec& spec) : weights_(spec), int8_(spec.int8 != 0) {}
-
-  bool HasLayer(int layer) const { return weights_.Has(Prefix(layer) + "norm1.weight"); }
-
-  // The patches' projection is a plain product, which is faster than a convolution of this shape.
-  Value Embed(const Value& image, std::int64_t side) const {
-    const Value cut = Permute(Reshape(image, {3, side, kPatch, side, kPatch}), {1, 3, 0, 2, 4});
-    const Tensor trained = weights_["embeddings.position_embeddings"];
-    const Value patches = Op<op::v1::Add>(Linear({Reshape(cut, {side * side, -1}), Precision::kFloat},
-                                                 "embeddings.patch_embeddings.projection"),
-                                          PatchPositions(trained, side).AsConstant());
-    Tensor first = weights_["embeddings.cls_token"];
-    first.shape = {1, first.values.size()};
-    std::ranges::transform(first.values, trained.values, first.values.begin(), std::plus());
-    return Op<op::v0::Concat>(ov::OutputVector{first.AsConstant(), patches}, 0);
-  }
-
-  // If `first_only`, the other tokens are only looked at, which saves most of the layer's work.
-  Value Layer(const Value& x, int layer, bool first_only) const {
-    const std::string prefix = Prefix(layer);
-    const auto input = [&](const Value& from, Precision precision = Precision::kInt8) {
-      return LinearInput(from, int8_ ? precision : Precision::kFloat);
-    };
-    const auto heads = [&](const LinearInput& from, const char* role, const std::vector<float>& scale = {}) {
-      return Permute(
-          Reshape(Linear(from, prefix + "attention.attention." + role, scale), {1, -1, kHeads, kHead}),
-          {0, 2, 1, 3});
-    };
-    const Value normal = Norm(x, prefix + "norm1");
-    const LinearInput all = input(normal);
-    const Value queries =
-        heads(first_only ? input(Tokens(normal, 0, 1)) : all, "query", {1 / std::sqrt(float{kHead})});
-    const Value attention =
-        Op<op::v8::Softmax>(Op<op::v0::MatMul>(queries, heads(all, "key"), false, true), -1);
-    const Value mixed = Reshape(Permute(Op<op::v0::MatMul>(attention, heads(all, "value")), {0, 2, 1, 3}),
-                                {-1, kHeads * kHead});
-    const Value sum = Op<op::v1::Add>(Linear(input(mixed), prefix + "attention.output.dense",
-                                             weights_[prefix + "layer_scale1.lambda1"].values),
-                                      first_only ? Tokens(x, 0, 1) : x);
-    const Value hidden = Op<op::v7::Gelu>(Linear(input(Norm(sum, prefix + "norm2")), prefix + "mlp.fc1"));
-    return Op<op::v1::Add>(Linear(input(hidden, Precision::kInt8AfterGelu), prefix + "mlp.fc2",
-                                  weights_[prefix + "layer_scale2.lambda1"].values),
-                           sum);
-  }
-
-  Value Norm(const Value& x, const std::string& name) const {
-    const Value normal = Op<op::v6::MVN>(x, Integers({1}), true, 1e-6F, op::MVNEpsMode::INSIDE_SQRT);
-    return Op<op::v1::Add>(Op<op::v1::Multiply>(normal, weights_[name + ".weight"].AsConstant()),
-                           weights_[name + ".bias"].AsConstant());
-  }
-
- private:
-  static std::string Prefix(int layer) { return "encoder.layer." + std::to_string(layer) + "."; }
-
-  // `scale`, one factor or one for each output, is folded into the weights.
-  Value Linear(const LinearInput& x, const std::string& name, const std::vector<float>& scale = {}) const {
-    Tensor weight = weights_[name + ".weight"];
-    Tensor bias = weights_[name + ".bias"];
-    weight.shape = {bias.values.size(), weight.values.size() / bias.values.size()};
-    if (!scale.empty()) {
-      weight.ScaleRows(scale);
-      bias.ScaleRows(scale);
-    }
-    return x.Apply(weight, bias);
-  }
-
-  Weights weights_;
-  bool int8_;
-};
 
 }  // namespace
 
-std::shared_ptr<ov::Model> BuildDinov2(const FewsightNetworkSpec& spec) {
-  const auto pixels = static_cast<std::size_t>(spec.side);
-  const auto image = std::make_shared<op::v0::Parameter>(ov::element::f32, ov::Shape{1, 3, pixels, pixels});
-  const std::int64_t side = spec.side / kPatch;
-  const Builder builder(spec);
-  Value x = builder.Embed(image, side);
-  int last = 0;
-  for (; builder.HasLayer(last + 1); ++last) x = builder.Layer(x, last, /*first_only=*/false);
-  // The pooled vector has its own last layer, so that it is the same numbers with or without the patches.
-  ov::OutputVector tokens;
-  if (spec.output != kFewsightPatches)
-    tokens.push_back(builder.Norm(builder.Layer(x, last, /*first_only=*/true), "layernorm"));
-  if (spec.output != kFewsightPooled)
-    tokens.push_back(
-        builder.Norm(Tokens(builder.Layer(x, last, /*first_only=*/false), 1, 1 + side * side), "layernorm"));
-  x = tokens.size() == 1 ? tokens[0] : Op<op::v0::Concat>(tokens, 0);
-  return std::make_shared<ov::Model>(ov::OutputVector{x}, ov::ParameterVector{image});
+std::shared_ptr<ov::Model> BuildDinov2(const ov::Core& /*core*/, const FewsightRequest& request) {
+  const Transformer net{.weights = Weights(request),
+                        .names = {.prefix = "encoder.layer.",
+                                  .attention_norm = "norm1",
+                                  .query = "attention.attention.query",
+                                  .key = "attention.attention.key",
+                                  .value = "attention.attention.value",
+                                  .attention_output = "attention.output.dense",
+                                  .mlp_norm = "norm2",
+                                  .mlp_hidden = "mlp.fc1",
+                                  .mlp_output = "mlp.fc2",
+                                  .attention_scale = "layer_scale1.lambda1",
+                                  .mlp_scale = "layer_scale2.lambda1"},
+                        .int8 = request.int8 != 0};
+  const auto image = Input(request.inputs.items[0]);
+  Value x = Embed(net, image);
+  const int last = net.blocks() - 1;
+  for (int block = 0; block < last; ++block) x = net.Block(x, block, /*first_only=*/false);
+
+  // The pooled vector has its own last block, so that it is the same numbers with or without the patches.
+  const auto pooled = [&] { return net.Norm(net.Block(x, last, /*first_only=*/true), "layernorm"); };
+  const auto patches = [&] {
+    return net.Norm(Tokens(net.Block(x, last, /*first_only=*/false), 1, std::int64_t(x.get_shape()[0])),
+                    "layernorm");
+  };
+  return std::make_shared<ov::Model>(Outputs(request, {{"pooled", pooled}, {"patches", patches}}),
+                                     ov::ParameterVector{image});
 }
 
 }  // namespace fewsight::openvino

@@ -1,4 +1,4 @@
-// The graph of each architecture. Each takes 1 x channels x height x width, and has one output.
+// The graph of each architecture. Its inputs and outputs are those of the request, in that order.
 #pragma once
 
 #include <map>
@@ -40,8 +40,8 @@ struct Tensor {
 
 class Weights {
  public:
-  explicit Weights(const FewsightNetworkSpec& spec) {
-    for (const FewsightTensor& tensor : std::span(spec.tensors, spec.tensor_count))
+  explicit Weights(const FewsightRequest& request) {
+    for (const FewsightTensor& tensor : std::span(request.weights.items, request.weights.count))
       by_name_[tensor.name] = &tensor;
   }
 
@@ -57,8 +57,23 @@ class Weights {
   std::map<std::string, const FewsightTensor*> by_name_;
 };
 
-std::shared_ptr<ov::Model> BuildDinov2(const FewsightNetworkSpec& spec);
-std::shared_ptr<ov::Model> BuildResnet(const FewsightNetworkSpec& spec);
-std::shared_ptr<ov::Model> ReadOnnx(const ov::Core& core, const FewsightNetworkSpec& spec);
+inline std::shared_ptr<ov::op::v0::Parameter> Input(const FewsightTensor& tensor) {
+  return std::make_shared<ov::op::v0::Parameter>(ov::element::f32,
+                                                 ov::Shape(tensor.shape, tensor.shape + tensor.rank));
+}
+
+// Calls the maker of each output that is asked for, by its name.
+inline ov::OutputVector Outputs(const FewsightRequest& request,
+                                const std::map<std::string, std::function<Value()>>& makers) {
+  ov::OutputVector outputs;
+  for (const FewsightTensor& output : std::span(request.outputs.items, request.outputs.count))
+    outputs.push_back(makers.at(output.name)());
+  return outputs;
+}
+
+// These take 1 x channels x height x width.
+std::shared_ptr<ov::Model> BuildDinov2(const ov::Core& core, const FewsightRequest& request);
+std::shared_ptr<ov::Model> BuildResnet(const ov::Core& core, const FewsightRequest& request);
+std::shared_ptr<ov::Model> ReadOnnx(const ov::Core& core, const FewsightRequest& request);
 
 }  // namespace fewsight::openvino

@@ -9,9 +9,13 @@
 namespace fewsight::openvino {
 namespace {
 
+constexpr std::pair<std::string_view, decltype(&ReadOnnx)> kArchitectures[] = {
+    {"dinov2", BuildDinov2}, {"resnet", BuildResnet}, {"onnx", ReadOnnx}};
+
 // Each caller borrows a request, which computes on that caller's thread.
 struct Network {
   ov::CompiledModel model;
+  std::vector<std::vector<std::int64_t>> shapes;  // Of the inputs, then the outputs.
   std::mutex mutex;
   std::vector<ov::InferRequest> idle;
 
@@ -28,20 +32,23 @@ void Report(const std::exception& exception, char* error) {
   std::snprintf(error, kFewsightErrorBytes, "%s", exception.what());
 }
 
-void* Open(const FewsightNetworkSpec* spec, FewsightNetworkInfo* info, char* error) {
+void* Open(const FewsightRequest* request, char* error) {
   try {
     ov::Core core;
-    const std::shared_ptr<ov::Model> graph = spec->architecture == kFewsightDinov2   ? BuildDinov2(*spec)
-                                             : spec->architecture == kFewsightResnet ? BuildResnet(*spec)
-                                                                                     : ReadOnnx(core, *spec);
+    const auto* const found =
+        std::ranges::find(kArchitectures, request->architecture, [](const auto& row) { return row.first; });
+    if (found == std::end(kArchitectures)) throw std::runtime_error("its architecture is unknown");
+    const std::shared_ptr<ov::Model> graph = found->second(core, *request);
     auto network = std::make_unique<Network>();
     network->model = core.compile_model(
-        graph, "CPU", ov::hint::inference_precision(spec->bf16 != 0 ? ov::element::bf16 : ov::element::f32),
-        ov::num_streams(spec->threads), ov::inference_num_threads(spec->threads),
+        graph, "CPU",
+        ov::hint::inference_precision(request->bf16 != 0 ? ov::element::bf16 : ov::element::f32),
+        ov::num_streams(request->threads), ov::inference_num_threads(request->threads),
         ov::hint::enable_cpu_pinning(false), ov::hint::enable_hyper_threading(true));
-    const ov::Shape input = graph->input().get_shape();
-    *info = {static_cast<int>(input[3]), static_cast<int>(input[2]), static_cast<int>(input[1]),
-             static_cast<std::int64_t>(ov::shape_size(graph->output().get_shape()))};
+    for (const ov::OutputVector& side : {graph->inputs(), graph->outputs()}) {
+      for (const Value& end : side)
+        network->shapes.emplace_back(end.get_shape().begin(), end.get_shape().end());
+    }
     return network.release();
   } catch (const std::exception& exception) {
     Report(exception, error);
@@ -49,15 +56,24 @@ void* Open(const FewsightNetworkSpec* spec, FewsightNetworkInfo* info, char* err
   }
 }
 
-int Run(void* handle, const float* planes, float* out, char* error) {
+FewsightTensor Shape(void* handle, std::size_t tensor) {
+  const std::vector<std::int64_t>& shape = static_cast<Network*>(handle)->shapes[tensor];
+  return {.shape = shape.data(), .rank = shape.size()};
+}
+
+int Run(void* handle, const float* const* inputs, float* const* outputs, char* error) {
   try {
     auto& network = *static_cast<Network*>(handle);
     ov::InferRequest request = network.Borrow();
-    ov::Tensor input = request.get_input_tensor();
-    std::copy_n(planes, input.get_size(), input.data<float>());
+    for (std::size_t i = 0; i < network.model.inputs().size(); ++i) {
+      ov::Tensor input = request.get_input_tensor(i);
+      std::copy_n(inputs[i], input.get_size(), input.data<float>());
+    }
     request.infer();
-    const ov::Tensor output = request.get_output_tensor();
-    std::copy_n(output.data<const float>(), output.get_size(), out);
+    for (std::size_t i = 0; i < network.model.outputs().size(); ++i) {
+      const ov::Tensor output = request.get_output_tensor(i);
+      std::copy_n(output.data<const float>(), output.get_size(), outputs[i]);
+    }
     const std::lock_guard lock(network.mutex);
     network.idle.push_back(std::move(request));
     return 1;
@@ -69,7 +85,7 @@ int Run(void* handle, const float* planes, float* out, char* error) {
 
 void Close(void* handle) { delete static_cast<Network*>(handle); }
 
-constexpr FewsightModule kModule = {Open, Run, Close};
+constexpr FewsightModule kModule = {Open, Shape, Run, Close};
 
 }  // namespace
 }  // namespace fewsight::openvino

@@ -44,9 +44,9 @@ bool FixInput(const std::shared_ptr<ov::Model>& model, int side) {
 
 // The features are the first output that is a vector; failing that, the first output's mean over its tokens
 // or pixels.
-std::shared_ptr<ov::Model> ReadOnnx(const ov::Core& core, const FewsightNetworkSpec& spec) {
-  const std::shared_ptr<ov::Model> model = core.read_model(spec.onnx_path);
-  const bool channels_last = FixInput(model, spec.side);
+std::shared_ptr<ov::Model> ReadOnnx(const ov::Core& core, const FewsightRequest& request) {
+  const std::shared_ptr<ov::Model> model = core.read_model(request.path);
+  const bool channels_last = FixInput(model, static_cast<int>(request.inputs.items[0].shape[3]));
   const ov::ResultVector& results = model->get_results();
   const auto vector = std::ranges::find_if(
       results, [](const auto& result) { return result->get_input_partial_shape(0).rank() == 2; });

@@ -45,10 +45,9 @@ Value Bottleneck(const Weights& weights, const Value& x, const std::string& name
 
 }  // namespace
 
-std::shared_ptr<ov::Model> BuildResnet(const FewsightNetworkSpec& spec) {
-  const Weights weights(spec);
-  const auto side = static_cast<std::size_t>(spec.side);
-  const auto image = std::make_shared<op::v0::Parameter>(ov::element::f32, ov::Shape{1, 3, side, side});
+std::shared_ptr<ov::Model> BuildResnet(const ov::Core& /*core*/, const FewsightRequest& request) {
+  const Weights weights(request);
+  const auto image = Input(request.inputs.items[0]);
   Value x = Op<op::v0::Relu>(Convolve(weights, image, "resnet.embedder.embedder", 2));
   x = Op<op::v1::MaxPool>(x, ov::Strides{2, 2}, ov::Shape{1, 1}, ov::Shape{1, 1}, ov::Shape{3, 3});
   for (int stage = 0; stage < 4; ++stage) {
@@ -60,11 +59,13 @@ std::shared_ptr<ov::Model> BuildResnet(const FewsightNetworkSpec& spec) {
     }
   }
   x = Op<op::v1::ReduceMean>(x, Integers({2, 3}), false);
-  if (spec.output == kFewsightProbabilities) {
+  const auto probabilities = [&] {
     const Value logits = Op<op::v0::MatMul>(x, weights["classifier.1.weight"].AsConstant(), false, true);
-    x = Op<op::v8::Softmax>(Op<op::v1::Add>(logits, weights["classifier.1.bias"].AsConstant()), -1);
-  }
-  return std::make_shared<ov::Model>(ov::OutputVector{x}, ov::ParameterVector{image});
+    return Op<op::v8::Softmax>(Op<op::v1::Add>(logits, weights["classifier.1.bias"].AsConstant()), -1);
+  };
+  return std::make_shared<ov::Model>(
+      Outputs(request, {{"pooled", [&] { return x; }}, {"probabilities", probabilities}}),
+      ov::ParameterVector{image});
 }
 
 }  // namespace fewsight::openvino

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "fewsight/base/error.h"
-#include "fewsight/base/memory.h"
+#include "fewsight/base/os/memory.h"
 
 namespace fewsight {
 namespace {

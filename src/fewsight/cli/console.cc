@@ -1,12 +1,12 @@
 #include "fewsight/cli/console.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 
+#include "fewsight/base/os/process.h"
 #include "fewsight/pipeline/source.h"
 
 namespace fewsight {
@@ -48,7 +48,7 @@ void Console::PrintAddress(const std::string& address) {
   std::fflush(stdout);
 }
 
-Console::Console() : terminal_(isatty(STDERR_FILENO) != 0) {}
+Console::Console() : terminal_(IsTerminal(stderr)) {}
 
 Progress::Listener Console::Listener() {
   return {.advanced = [this](std::string_view stage, Index done, Index total) { Show(stage, done, total); },

@@ -1,14 +1,11 @@
 #include "fewsight/cli/program.h"
 
-#include <malloc.h>
-#include <unistd.h>
-
 #include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <filesystem>
 
 #include "fewsight/base/error.h"
+#include "fewsight/base/os/process.h"
 #include "fewsight/base/parallel.h"
 #include "fewsight/cli/arguments.h"
 #include "fewsight/cli/console.h"
@@ -23,13 +20,6 @@ constexpr int kInterrupted = 130;
 Console console;
 Progress progress(console.Listener());
 
-// The first Ctrl-C lets the job clean up; the second does not wait.
-void Interrupt(int /*signal*/) {
-  static std::atomic<bool> asked = false;
-  if (asked.exchange(true)) _exit(kInterrupted);
-  progress.Cancel();
-}
-
 int Fail(std::string_view message, int status) {
   console.Complain(fmt::format("fewsight: {}", message));
   return status;
@@ -38,17 +28,12 @@ int Fail(std::string_view message, int status) {
 }  // namespace
 
 int Main(int argc, const char* const* argv) {
-  // Reusing freed buffers is far cheaper than having the kernel clear new ones.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, -1);
   try {
     const std::vector<Command> commands = ListCommands();
     const Invocation invocation = ParseArguments({argv + 1, argv + argc}, commands);
     if (invocation.command == nullptr) return 0;
     console.quiet = invocation.call.quiet;
-    std::signal(SIGINT, Interrupt);
-    std::signal(SIGTERM, Interrupt);
-    std::signal(SIGXFSZ, SIG_IGN);  // So that a limit on files is an error like a full disk.
+    TakeOverProcess([] { progress.Cancel(); }, kInterrupted);
     std::string output;
     WithThreads(invocation.call.threads.value_or(0),
                 [&] { output = invocation.command->execute(invocation.out, progress); });

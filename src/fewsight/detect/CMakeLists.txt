@@ -1,1 +1,1 @@
-fewsight_layer(detect USES features learn PRIVATE PkgConfig::hwy opencv)
+fewsight_layer(detect USES features learn PRIVATE PkgConfig::hwy OpenCV::modules)

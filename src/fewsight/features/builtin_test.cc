@@ -24,8 +24,8 @@ Image Ramp(ImageShape shape, float angle) {
 }
 
 Matrix Describe(const Extractor& extractor, const Image& image) {
-  Matrix values(1, extractor.size());
-  extractor.Describe(image, values.row(0));
+  Matrix values(1, extractor.info().size);
+  extractor.Extract(image, values.row(0), nullptr);
   return values;
 }
 
@@ -53,7 +53,7 @@ TEST(FeaturesTest, BlankImagesOfAnySizeGiveZeros) {
     for (const auto& extractor : {MakeSoftGradients(shape), MakePatches(shape), MakeHog(shape)}) {
       Image image(shape);
       std::ranges::fill(image.pixels, 0.7F);
-      EXPECT_TRUE(Near(Describe(*extractor, image), Matrix(1, extractor->size()), 0));
+      EXPECT_TRUE(Near(Describe(*extractor, image), Matrix(1, extractor->info().size), 0));
     }
   }
 }

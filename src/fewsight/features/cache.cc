@@ -1,18 +1,11 @@
 #include "fewsight/features/cache.h"
 
-#include <fcntl.h>
-#include <linux/magic.h>
 #include <sqlite3.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <sys/statfs.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "fewsight/base/error.h"
-#include "fewsight/base/os/environment.h"
 #include "fewsight/formats/digest.h"
 
 namespace fewsight {
@@ -21,15 +14,8 @@ namespace {
 // A change of its layout or of any features takes a new number. SQLite's write-ahead log cannot be shared
 // between machines, so on a network file system each has its own.
 Path DatabasePath(const Path& folder) {
-  constexpr std::uint32_t kNetworked[] = {NFS_SUPER_MAGIC,  CIFS_SUPER_MAGIC,        SMB2_SUPER_MAGIC,
-                                          CEPH_SUPER_MAGIC, 0x0BD00BD0 /* Lustre */, 0x47504653 /* GPFS */,
-                                          0x19830326 /* BeeGFS */};
-  struct statfs system{};
-  utsname machine{};
-  const bool shared = statfs(folder.c_str(), &system) == 0 &&
-                      std::ranges::count(kNetworked, static_cast<std::uint32_t>(system.f_type)) > 0 &&
-                      uname(&machine) == 0;
-  return folder / fmt::format("features-1{}{}.sqlite", shared ? "-" : "", machine.nodename);
+  const std::string machine = MachineIfShared(folder);
+  return folder / fmt::format("features-1{}{}.sqlite", machine.empty() ? "" : "-", machine);
 }
 
 struct Failure : std::runtime_error {
@@ -89,8 +75,6 @@ Index BytesInUse(sqlite3* database) {
 
 }  // namespace
 
-Path CacheFolder() { return UserCacheFolder() / "fewsight"; }
-
 Cache::Cache(CacheOptions options, Progress& progress) : options_(std::move(options)), progress_(progress) {}
 
 Cache::~Cache() {
@@ -99,22 +83,18 @@ Cache::~Cache() {
 }
 
 std::string Cache::Key(const Path& file, std::string_view what) {
-  struct stat status{};
-  if (stat(file.c_str(), &status) != 0) return "";
-  // The time of the last change to the inode moves also when a tool puts the modification time back.
-  const std::string state =
-      fmt::format("{}\n{} {} {}.{} {}.{}\n{}", std::filesystem::absolute(file).lexically_normal().string(),
-                  status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
-                  status.st_ctim.tv_sec, status.st_ctim.tv_nsec, what);
-  return Sha256(state).substr(0, 32);
+  const std::string identity = FileIdentity(file);
+  if (identity.empty()) return "";
+  return Sha256(fmt::format("{}\n{}\n{}", std::filesystem::absolute(file).lexically_normal().string(),
+                            identity, what))
+      .substr(0, 32);
 }
 
 void Cache::Open() {
   if (std::filesystem::create_directories(options_.folder))
     std::filesystem::permissions(options_.folder, std::filesystem::perms::owner_all);
-  const Descriptor lock(options_.folder,
-                        O_RDONLY | O_DIRECTORY);  // SQLite does not wait for a change of journal mode.
-  flock(lock.get(), LOCK_EX);
+  const Descriptor lock(options_.folder);
+  lock.Lock();  // SQLite does not wait for a change of journal mode.
   Check(sqlite3_open(DatabasePath(options_.folder).c_str(), &database_));
   sqlite3_busy_timeout(database_, 20'000);
   Execute(database_,
@@ -168,8 +148,9 @@ void Cache::Put(const std::string& key, std::string value) {
   using namespace std::chrono_literals;
   constexpr std::size_t kLargestValue = 500'000'000;  // SQLite takes up to 1e9.
   if (key.empty() || value.size() > kLargestValue) return;
+  bool added = false;  // The work is done again after damage.
   Guarded([&] {
-    if (!value.empty()) pending_.emplace_back(key, std::exchange(value, {}));
+    if (!std::exchange(added, true)) pending_.emplace_back(key, std::move(value));
     if (std::chrono::steady_clock::now() - written_ > 500ms) WritePending();
   });
 }

@@ -8,14 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "fewsight/base/os/environment.h"
 #include "fewsight/base/progress.h"
 #include "fewsight/formats/file.h"
 
 struct sqlite3;
 
 namespace fewsight {
-
-Path CacheFolder();
 
 struct CacheOptions {
   bool enabled = true;

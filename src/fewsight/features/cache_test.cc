@@ -1,13 +1,14 @@
 #include "fewsight/features/cache.h"
 
 #include <gtest/gtest.h>
-#include <unistd.h>
+
+#include "fewsight/base/os/process.h"
 
 namespace fewsight {
 namespace {
 
 TEST(CacheTest, TheOldestEntriesGoWhenItIsFull) {
-  const Path folder = Path(testing::TempDir()) / ("fewsight-cache-" + std::to_string(getpid()));
+  const Path folder = Path(testing::TempDir()) / ("fewsight-cache-" + std::to_string(ProcessId()));
   Progress progress;
   {
     Cache cache({.folder = folder, .max_bytes = 1'000'000}, progress);

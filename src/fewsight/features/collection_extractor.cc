@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <cstring>
-#include <mutex>
 
 #include "fewsight/base/error.h"
+#include "fewsight/features/cached_pass.h"
 #include "fewsight/features/shots.h"
 #include "fewsight/image/resample.h"
 #include "fewsight/math/rows.h"
@@ -76,14 +76,15 @@ std::span<const Region> RegionsOf(const RowLayout& layout, Index item) {
   return item < std::ssize(layout.regions) ? std::span(layout.regions[item]) : std::span<const Region>();
 }
 
-// One pass over a collection. Stills have their rows in one matrix from the start; a video's come as it is
+// The rows of a collection. Stills have their rows in one matrix from the start; a video's come as it is
 // read.
-class Pass {
+class RowPass {
  public:
-  explicit Pass(const CollectionExtractor& extractor)
+  explicit RowPass(const CollectionExtractor& extractor)
       : extractor_(extractor),
         images_(extractor.images),
         pipeline_(extractor.pipeline),
+        info_(pipeline_.info()),
         fingerprint_(pipeline_.Fingerprint()) {
     for (Index item = 0; item < images_.size(); ++item) {
       const bool cropped = item < std::ssize(extractor.layout.regions);
@@ -91,89 +92,38 @@ class Pass {
       if (video) videos_[item];
       starts_.push_back(starts_.back() + (cropped ? std::ssize(Regions(item)) : video ? 0 : 1));
     }
-    RequireMemory(4.0 * static_cast<double>(starts_.back()) * static_cast<double>(pipeline_.size()),
-                  fmt::format("Describing {} images by {} numbers each", starts_.back(), pipeline_.size()));
-    stills_ = Matrix::Uninitialised(starts_.back(), pipeline_.size());
+    RequireMemory(4.0 * static_cast<double>(starts_.back()) * static_cast<double>(info_.size),
+                  fmt::format("Describing {} images by {} numbers each", starts_.back(), info_.size));
+    stills_ = Matrix::Uninitialised(starts_.back(), info_.size);
   }
 
   Descriptions Run(Progress& progress) {
-    std::vector<Index> missing = FetchFromCache(progress);
-    // Broken files are tried at every run, which is no reason to load a network.
-    missing.erase(missing.begin(), std::ranges::find_if(missing, [&](Index item) {
-                    return !pipeline_.slow() || Attempt(item, [&] { TryReading(item); });
-                  }));
-    if (!missing.empty()) pipeline_.Prepare(progress);
-    progress.Begin("Describing images", std::ssize(missing));
-    ParallelFor(std::ssize(missing), images_.file(0) != nullptr || pipeline_.slow() ? 1 : 64,
-                [&](Index begin, Index end) {
-                  for (Index i = begin; i < end; ++i)
-                    Attempt(missing[i], [&] { Compute(missing[i], progress); });
-                  progress.Advance(end - begin);
-                });
-    extractor_.cache.Flush();
-    return Collect();
+    std::vector<Index> items = CountUpTo(images_.size());
+    std::erase_if(items, [&](Index item) { return extractor_.IsEmpty(item); });
+    CachedPass pass(extractor_, "Describing images", std::ssize(items),
+                    {.key = [&](Index item) { return extractor_.Key(item, fingerprint_); },
+                     .restore = [&](Index item, const std::string& bytes) { return Restore(item, bytes); },
+                     .compute = [&](Index item) { return Compute(item, progress); }});
+    pass.Run(items, progress);
+    return Collect(std::move(pass.failures));
   }
 
  private:
   std::span<const Region> Regions(Index item) const { return RegionsOf(extractor_.layout, item); }
   MutableView StillRows(Index item) { return stills_.Rows(starts_[item], starts_[item + 1]); }
 
-  // Empty where computing is faster than the cache.
-  std::string Key(Index item) const {
-    return images_.file(item) == nullptr && !pipeline_.slow() ? "" : extractor_.Key(item, fingerprint_);
-  }
-
-  // Returns the items that still need describing.
-  std::vector<Index> FetchFromCache(Progress& progress) {
-    std::vector<char> done(images_.size());
-    progress.Begin("Looking in the cache", images_.size());
-    ParallelFor(images_.size(), 64, [&](Index begin, Index end) {
-      std::vector<std::string> keys;
-      for (Index item = begin; item < end; ++item) keys.push_back(HasRows(item) ? Key(item) : "");
-      for (Index item = begin; const std::optional<std::string>& bytes : extractor_.cache.GetEach(keys)) {
-        done[item] = !HasRows(item) || (bytes && Restore(item, *bytes)) ? 1 : 0;
-        ++item;
-      }
-      progress.Advance(end - begin);
-    });
-    std::vector<Index> missing;
-    for (Index item = 0; item < images_.size(); ++item) {
-      if (done[item] == 0) missing.push_back(item);
-    }
-    return missing;
-  }
-
-  bool HasRows(Index item) { return videos_.contains(item) || !StillRows(item).empty(); }
-
   bool Restore(Index item, const std::string& bytes) {
     const auto video = videos_.find(item);
     if (video != videos_.end())
-      video->second = Matrix(std::ssize(bytes) / 4 / (pipeline_.size() + 1), pipeline_.size() + 1);
+      video->second = Matrix(std::ssize(bytes) / 4 / (info_.size + 1), info_.size + 1);
     const MutableView rows = video != videos_.end() ? video->second.view() : StillRows(item);
     if (bytes.size() != BytesOf(rows).size()) return false;
     std::memcpy(rows.data(), bytes.data(), bytes.size());
     return true;
   }
 
-  template <class Work>
-  bool Attempt(Index item, const Work& work) {
-    std::optional<std::string> reason = ReasonForFailure(work);
-    if (!reason) return true;
-    const std::lock_guard lock(mutex_);
-    failures_.emplace(item, std::move(*reason));
-    return false;
-  }
-
-  void TryReading(Index item) const {
-    if (videos_.contains(item)) {
-      VideoReader(*images_.file(item), 1, kKeptPicture).Next();
-    } else {
-      images_.Decode(item, {.min_side = kKeptPicture});
-    }
-  }
-
-  void Compute(Index item, const Progress& progress) {
-    std::string key = Key(item);  // Before reading, so that a change meanwhile is not missed.
+  std::optional<std::string> Compute(Index item, const Progress& progress) {
+    bool cheap = images_.file(item) == nullptr;
     MutableView rows = StillRows(item);
     if (const auto video = videos_.find(item); video != videos_.end()) {
       const auto keep = [&](float seconds, const Image& frame) {
@@ -183,23 +133,23 @@ class Pass {
           DescribeVideo(*images_.file(item), pipeline_, extractor_.layout.frame_rate, keep, progress);
     } else {
       Index row = 0;
-      extractor_.ForEachPicture(item, pipeline_.min_side(), progress,
+      extractor_.ForEachPicture(item, info_.min_side, progress,
                                 [&](const Image& picture, const Where& where) {
-                                  pipeline_.Describe(picture, rows.row(row++));
-                                  if (!pipeline_.slow() && IsTiny(picture, where)) key.clear();
+                                  pipeline_.Extract(picture, rows.row(row++));
+                                  cheap = cheap || IsTiny(picture, where);
                                 });
     }
-    if (!key.empty()) extractor_.cache.Put(key, std::string(BytesOf(rows)));
+    return cheap && !info_.slow ? std::nullopt : std::optional(std::string(BytesOf(rows)));
   }
 
   // Closes the gaps that failures left, in place unless there are videos.
-  Descriptions Collect() {
-    const Index width = pipeline_.size();
+  Descriptions Collect(std::map<Index, std::string> failures) {
+    const Index width = info_.size;
     Index total = stills_.rows();
     for (const auto& [item, rows] : videos_) total += rows.rows();
     const MatrixView stills = stills_;
     Descriptions out{.values = videos_.empty() ? std::move(stills_) : Matrix::Uninitialised(total, width),
-                     .failures = std::move(failures_)};
+                     .failures = std::move(failures)};
     const bool layout = !videos_.empty() || !extractor_.layout.regions.empty();
     for (Index item = 0; item < images_.size(); ++item) {
       if (out.failures.contains(item)) continue;
@@ -222,17 +172,18 @@ class Pass {
   const CollectionExtractor& extractor_;
   const ImageSet& images_;
   const FeaturePipeline& pipeline_;
+  ExtractorInfo info_;
   std::string fingerprint_;
   std::vector<Index> starts_ = {0};  // Of each item's rows among the stills.
   Matrix stills_;
   std::map<Index, Matrix> videos_;
-  std::mutex mutex_;
-  std::map<Index, std::string> failures_;
 };
 
 }  // namespace
 
-Descriptions CollectionExtractor::DescribeAll(Progress& progress) const { return Pass(*this).Run(progress); }
+Descriptions CollectionExtractor::DescribeAll(Progress& progress) const {
+  return RowPass(*this).Run(progress);
+}
 
 void CollectionExtractor::ForEachPicture(Index item, int min_side, const Progress& progress,
                                          const std::function<void(const Image&, const Where&)>& visit) const {
@@ -255,7 +206,7 @@ void CollectionExtractor::ForEachPicture(Index item, int min_side, const Progres
 }
 
 std::string CollectionExtractor::Key(Index item, std::string what) const {
-  if (!cache.enabled()) return "";
+  if (!cache.enabled() || (images.file(item) == nullptr && !pipeline.info().slow)) return "";
   if (images.file(item) == nullptr) what += fmt::format(" row {}", item);
   if (item >= std::ssize(layout.regions) && images.is_video(item))
     what += fmt::format(" frames {}", layout.frame_rate.value_or(0));

@@ -49,7 +49,8 @@ struct CollectionExtractor {
   void ForEachPicture(Index item, int min_side, const Progress& progress,
                       const std::function<void(const Image&, const Where&)>& visit) const;
 
-  // For the cache: stands for `what` was computed from the pieces of an item. Empty without a cache.
+  // For the cache: stands for `what` was computed from the pieces of an item. Empty without a cache, and for
+  // the rows of a stack, which are read faster unless they need a network.
   std::string Key(Index item, std::string what) const;
 
   // What a row shows, with its longer side at most `side`.

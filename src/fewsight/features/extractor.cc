@@ -7,13 +7,15 @@
 namespace fewsight {
 
 // Twice, because small shapes show the decoder's rough shrinking.
-int FixedSizeExtractor::min_side() const { return 2 * std::max(input_.width, input_.height); }
+ExtractorInfo FixedSizeExtractor::info() const {
+  return {.size = size(), .min_side = 2 * std::max(input_.width, input_.height)};
+}
 
-void FixedSizeExtractor::Describe(const Image& image, std::span<float> out) const {
+void FixedSizeExtractor::Extract(const Image& image, std::span<float> row, TokenGrid* /*tokens*/) const {
   if (image.shape == input_) {
-    Compute(image, out);
+    Compute(image, row);
   } else {
-    Compute(Resample(image, input_), out);
+    Compute(Resample(image, input_), row);
   }
 }
 

@@ -11,6 +11,7 @@
 #include "fewsight/base/image.h"
 #include "fewsight/base/progress.h"
 #include "fewsight/formats/model_arrays.h"
+#include "fewsight/math/similarity_traits.h"
 
 namespace fewsight {
 
@@ -22,20 +23,33 @@ struct Place {
   std::optional<float> edge;  // The direction of the edge that it answers to, in radians from the x axis.
 };
 
+struct ExtractorInfo {
+  Index size = 0;         // Of a row.
+  int min_side = 0;       // A picture need not be decoded larger than this.
+  bool slow = false;      // Next to decoding a small file, so that its rows are always worth caching.
+  bool faces = false;     // Whether it takes each picture for a face.
+  Index token_width = 0;  // 0 if it has no patch tokens.
+  std::optional<CosineThresholds> cosines;  // Of its rows, if they are known.
+};
+
+// A network's description of each patch of a picture.
+struct TokenGrid {
+  Index rows = 0;
+  Index cols = 0;
+  Matrix tokens;  // One for each patch, row by row.
+};
+
 class Extractor {
  public:
   virtual ~Extractor() = default;
 
-  virtual Index size() const = 0;
-  virtual int min_side() const = 0;            // A picture need not be decoded larger than this.
-  virtual bool slow() const { return false; }  // Next to decoding a small file.
+  virtual ExtractorInfo info() const = 0;
 
-  // Gets ready whatever is costly, such as a network. It comes before Describe, which is safe on any thread.
-  virtual void Prepare(Progress& /*progress*/) {}
-  virtual void Describe(const Image& image, std::span<float> out) const = 0;
+  // Gets ready whatever is costly, such as a network, for calls of Extract with or without tokens.
+  virtual void Prepare(Progress& /*progress*/, bool /*tokens*/) {}
 
-  // If it has patch tokens: an extractor whose row is this one's, followed by them.
-  virtual std::shared_ptr<Extractor> WithPatches() const { return nullptr; }
+  // Safe on any thread. `tokens` may be null.
+  virtual void Extract(const Image& image, std::span<float> row, TokenGrid* tokens) const = 0;
 
   // One for each feature, or none.
   virtual std::vector<Place> Places() const { return {}; }
@@ -51,10 +65,11 @@ class FixedSizeExtractor : public Extractor {
   explicit FixedSizeExtractor(ImageShape input) : input_(input) {}
 
   ImageShape input() const { return input_; }
-  int min_side() const override;
-  void Describe(const Image& image, std::span<float> out) const final;
+  ExtractorInfo info() const override;
+  void Extract(const Image& image, std::span<float> row, TokenGrid* tokens) const final;
 
  protected:
+  virtual Index size() const = 0;
   virtual void Compute(const Image& image, std::span<float> out) const = 0;
   nlohmann::json SaveAs(const char* kind) const;
 

@@ -6,64 +6,16 @@
 #include "fewsight/base/error.h"
 #include "fewsight/base/text.h"
 #include "fewsight/features/builtin.h"
-#include "fewsight/features/classic.h"
-#include "fewsight/features/curvature.h"
-#include "fewsight/features/faces/face_features.h"
-#include "fewsight/features/words/vocabularies.h"
 #include "fewsight/formats/array_file.h"
 #include "fewsight/formats/digest.h"
 #include "fewsight/formats/model_file.h"
 #include "fewsight/image/resample.h"
 #include "fewsight/math/rows.h"
+#include "fewsight/nn/catalogue.h"
 #include "fewsight/nn/runtime.h"
 
 namespace fewsight {
 namespace {
-
-constexpr int kLargestSide = 64;  // For our own features, larger images are shrunk to a square of this side.
-
-bool IsSmall(ImageShape shape) { return std::max(shape.width, shape.height) <= kLargestSide; }
-
-// Null if `kind` is none of our own features.
-std::unique_ptr<Extractor> MakeOwn(const std::string& kind, ImageShape shape) {
-  if (kind == "gradients") return MakeSoftGradients(shape);
-  if (kind == "patches") return MakePatches(shape);
-  if (kind == "curvature") return MakeCurvature();
-  if (kind == "pixels") return MakePixels(shape);
-  return kind == "hog" ? MakeHog(shape) : nullptr;
-}
-
-std::unique_ptr<Extractor> Choose(const std::string& name, ImageShape shape, const NetworkOptions& options,
-                                  const ModelOpener& models, Progress& progress) {
-  if (auto own = MakeOwn(Lower(name), shape)) return own;
-  if (Lower(name) == "faces") return MakeFaceFeatures();
-  if (Lower(name).starts_with("faces:")) {
-    NetworkOptions of_faces = options;
-    if (Extension(name) == ".onnx" && options.mean.empty() && options.deviation.empty())
-      of_faces.mean = of_faces.deviation = {0.5F};
-    if (!options.input_size) of_faces.input_size = 112;
-    if (auto network = ChooseNetwork(name.substr(6), of_faces, progress))
-      return MakeAlignedFaces(std::move(network));
-  }
-  if (Extension(name) == ".fewsight" ||
-      (!IsPublishedNetwork(name) && std::filesystem::exists(Path(name) / "model.fewsight")))
-    return models.open(name);
-  if (auto network = ChooseNetwork(name, options, progress)) return network;
-  throw InputError(
-      "--features: there are no features {}. Choose from dinov2-small, resnet-50, builtin, words, faces, "
-      "pixels, "
-      "hog, curvature, "
-      "FILE.onnx and MODEL.fewsight.",
-      Quote(name));
-}
-
-std::string WithFullPath(const std::string& name) {
-  if (Lower(name).starts_with("faces:")) return name.substr(0, 6) + WithFullPath(name.substr(6));
-  const std::string base = name.substr(0, name.rfind(':'));
-  const bool own = Lower(name) == "faces" || Lower(name) == "builtin" || Lower(name) == "words" ||
-                   MakeOwn(Lower(name), {8, 8, 3});
-  return own || IsPublishedNetwork(base) ? name : std::filesystem::absolute(name).string();
-}
 
 std::string Prefix(std::size_t extractor) { return fmt::format("features.{}.", extractor); }
 
@@ -73,18 +25,14 @@ void RequireParts(int parts) {
 
 }  // namespace
 
-bool FeatureOptions::faces() const {
-  return std::ranges::any_of(
-      names, [](const std::string& name) { return Lower(Trim(name.substr(0, name.find(':')))) == "faces"; });
-}
+bool FeatureOptions::faces() const { return std::ranges::any_of(names, IsFaceFeatures); }
 
 void VisitOptions(FeatureOptions& options, OptionVisitor& visitor) {
   NetworkOptions& network = options.network;
   visitor.group = "Features of images";
   visitor.Text("features", "NAME[,NAME]", options.names,
-               "dinov2-small (the default, but for small grey images), builtin, resnet-50, "
-               "resnet-50:probabilities, words, faces, faces:FILE.onnx, pixels, hog, curvature, FILE.onnx, "
-               "MODEL.fewsight, or a folder of weights. Several are joined");
+               fmt::format("{}. Several are joined. By default the first, but builtin for small grey images",
+                           ListFeatureNames()));
   const std::size_t first = visitor.options.size();
   visitor.Number("parts", "6|11", options.parts, {1, 11}, "Also describe the centre and the corners");
   visitor.Number("input-size", "PIXELS", network.input_size, {14, 2048}, "The side of a network's input");
@@ -97,38 +45,34 @@ void VisitOptions(FeatureOptions& options, OptionVisitor& visitor) {
   visitor.group.clear();
 }
 
-Index FeaturePipeline::size() const {
-  Index total = 0;
-  for (const auto& extractor : extractors) total += parts * extractor->size();
-  return total;
+ExtractorInfo FeaturePipeline::info() const {
+  if (extractors.size() == 1 && parts == 1) return extractors[0]->info();
+  ExtractorInfo all;
+  for (const auto& extractor : extractors) {
+    const ExtractorInfo one = extractor->info();
+    all = {
+        .size = all.size + parts * one.size,
+        .min_side = std::max(all.min_side, static_cast<int>(one.min_side / kImageParts[parts - 1].box.width)),
+        .slow = all.slow || one.slow,
+        .faces = all.faces || one.faces};
+  }
+  return all;
 }
 
-int FeaturePipeline::min_side() const {
-  int side = 0;
-  for (const auto& extractor : extractors) side = std::max(side, extractor->min_side());
-  return static_cast<int>(side / kImageParts[parts - 1].box.width);
+void FeaturePipeline::Prepare(Progress& progress, bool tokens) const {
+  for (const auto& extractor : extractors) extractor->Prepare(progress, tokens);
 }
 
-bool FeaturePipeline::slow() const { return std::ranges::any_of(extractors, &Extractor::slow); }
-
-void FeaturePipeline::Prepare(Progress& progress) const {
-  for (const auto& extractor : extractors) extractor->Prepare(progress);
-}
-
-void FeaturePipeline::Describe(const Image& image, std::span<float> out) const {
+void FeaturePipeline::Extract(const Image& image, std::span<float> row, TokenGrid* tokens) const {
   for (int part = 0; part < parts; ++part) {
     const Image cut = part == 0 ? Image() : Crop(image, kImageParts[part].box);
     for (const auto& extractor : extractors) {
-      const std::span values = out.first(extractor->size());
-      extractor->Describe(part == 0 ? image : cut, values);
+      const std::span values = row.first(extractor->info().size);
+      extractor->Extract(part == 0 ? image : cut, values, tokens);
       if (extractors.size() > 1) Normalise(values);
-      out = out.subspan(values.size());
+      row = row.subspan(values.size());
     }
   }
-}
-
-std::shared_ptr<Extractor> FeaturePipeline::Patches() const {
-  return extractors.size() == 1 && parts == 1 ? extractors[0]->WithPatches() : nullptr;
 }
 
 std::vector<std::optional<Place>> FeaturePipeline::Places() const {
@@ -136,7 +80,7 @@ std::vector<std::optional<Place>> FeaturePipeline::Places() const {
   for (int part = 0; part < parts; ++part) {
     const Box& box = kImageParts[part].box;
     for (const auto& extractor : extractors) {
-      const std::size_t end = places.size() + extractor->size();
+      const std::size_t end = places.size() + extractor->info().size;
       for (const Place& place : extractor->Places()) {
         places.emplace_back(Place{static_cast<float>(box.x + box.width * place.x),
                                   static_cast<float>(box.y + box.height * place.y),
@@ -152,7 +96,7 @@ std::vector<std::string> FeaturePipeline::Names(Progress& progress) const {
   std::vector<std::string> of_part;
   for (const auto& extractor : extractors) {
     std::vector<std::string> own = extractor->Names(progress);
-    own.resize(extractor->size());
+    own.resize(extractor->info().size);
     of_part.insert(of_part.end(), own.begin(), own.end());
   }
   if (std::ranges::all_of(of_part, &std::string::empty)) return {};
@@ -177,35 +121,38 @@ std::string FeaturePipeline::Fingerprint() const {
   nlohmann::json saved = SavePipeline(*this, arrays);
   saved.erase("name");
   std::string text = saved.dump();
-  if (slow()) text += fmt::format("bf16 {} int8 {}", FastPrecisions().bf16, FastPrecisions().int8);
+  if (info().slow) text += fmt::format("bf16 {} int8 {}", FastPrecisions().bf16, FastPrecisions().int8);
   for (const auto& [array_name, array] : arrays.by_name) text += NpyValues(array);
   return Sha256(text);
 }
 
 FeaturePipeline ChoosePipeline(const ImageStats& stats, FeatureOptions& options,
                                const std::function<std::unique_ptr<Extractor>()>& words,
-                               const ModelOpener& models, Progress& progress) {
+                               const ExtractorKind& models, Progress& progress) {
   RequireParts(options.parts);
   const ImageShape median = stats.median;
-  const ImageShape shape = IsSmall(median) ? median : ImageShape{kLargestSide, kLargestSide, median.channels};
+  const bool small = std::max(median.width, median.height) <= kLargestOwnSide;
+  const ImageShape shape = small ? median : ImageShape{kLargestOwnSide, kLargestOwnSide, median.channels};
   std::vector<std::string>& names = options.names;
-  if (names.empty()) names = {IsSmall(median) && median.channels == 1 ? "builtin" : "dinov2-small"};
+  if (names.empty()) names = {small && median.channels == 1 ? "builtin" : std::string(Catalogue()[0].name)};
 
   FeaturePipeline pipeline{.parts = options.parts, .deep_range = stats.deep_range};
   for (std::string& typed : names) {
     const std::string name(Trim(typed));
     const bool builtin = Lower(name) == "builtin";
-    if (auto chosen = Lower(name) == "words"
-                          ? words()
-                          : Choose(builtin ? "gradients" : name, shape, options.network, models, progress))
+    ExtractorRequest request{.name = builtin ? "gradients" : name,
+                             .shape = shape,
+                             .network = options.network,
+                             .progress = progress};
+    if (auto chosen = Lower(name) == "words" ? words() : CreateExtractor(request, models))
       pipeline.extractors.push_back(std::move(chosen));
     if (builtin && shape.channels == 3) pipeline.extractors.push_back(MakePatches(shape));
     pipeline.name += std::string(pipeline.name.empty() ? "" : ",") +
                      EscapeBytes((Path(name) / "").parent_path().filename().string());
-    typed = WithFullPath(name);
+    if (!builtin) typed = request.name;
   }
   const NetworkOptions& network = options.network;
-  if (!pipeline.slow() && (network.input_size || !network.mean.empty() || !network.deviation.empty())) {
+  if (!pipeline.info().slow && (network.input_size || !network.mean.empty() || !network.deviation.empty())) {
     throw InputError(
         "--input-size, --mean and --std are for networks, and the features are {}. Leave them out.",
         pipeline.name);
@@ -223,7 +170,7 @@ nlohmann::json SavePipeline(const FeaturePipeline& pipeline, ModelArrays& arrays
 }
 
 FeaturePipeline LoadPipeline(const nlohmann::json& saved, const ModelArrays& arrays,
-                             const ModelOpener& models) {
+                             const ExtractorKind& models) {
   FeaturePipeline pipeline{.name = saved.at("name"), .parts = LoadCount(saved.at("parts"))};
   RequireParts(pipeline.parts);
   if (saved.contains("deep_range")) {
@@ -231,27 +178,9 @@ FeaturePipeline LoadPipeline(const nlohmann::json& saved, const ModelArrays& arr
     if (pipeline.deep_range->white <= pipeline.deep_range->black)
       throw InputError("its range of pixel values is empty");
   }
-  for (const nlohmann::json& entry : saved.at("extractors")) {
-    if (entry.at("kind") == "classifier") {
-      pipeline.extractors.push_back(models.load(entry, arrays.Below(Prefix(pipeline.extractors.size()))));
-    } else if (entry["kind"] == "words") {
-      pipeline.extractors.push_back(MakeWordHistograms(
-          LoadVocabularies(entry.at("words"), Prefix(pipeline.extractors.size()), arrays)));
-    } else if (entry["kind"] == "faces") {
-      pipeline.extractors.push_back(
-          entry.contains("network") ? MakeAlignedFaces(LoadNetwork(entry["network"])) : MakeFaceFeatures());
-    } else if (entry.contains("sha256")) {
-      pipeline.extractors.push_back(LoadNetwork(entry));
-    } else {
-      const ImageShape shape{LoadCount(entry.at("width")), LoadCount(entry.at("height")),
-                             LoadCount(entry.at("channels"))};
-      const bool valid = std::min(shape.width, shape.height) >= 1 && IsSmall(shape) &&
-                         (shape.channels == 1 || shape.channels == 3);
-      pipeline.extractors.push_back(valid ? MakeOwn(entry["kind"], shape) : nullptr);
-      if (!pipeline.extractors.back())
-        throw InputError("its features {} are unknown or not valid", Quote(entry["kind"].dump()));
-    }
-  }
+  for (const nlohmann::json& entry : saved.at("extractors"))
+    pipeline.extractors.push_back(
+        LoadExtractor(entry, arrays.Below(Prefix(pipeline.extractors.size())), models));
   return pipeline;
 }
 

@@ -8,9 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "fewsight/features/extractor.h"
+#include "fewsight/features/extractor_kinds.h"
 #include "fewsight/features/image_stats.h"
-#include "fewsight/features/pretrained.h"
 #include "fewsight/formats/options.h"
 
 namespace fewsight {
@@ -18,8 +17,8 @@ namespace fewsight {
 struct FeaturePipeline;
 
 struct FeatureOptions {
-  // "dinov2-small", "builtin", "words", "pixels", "hog", what ChooseNetwork takes, or a model's path. Several
-  // are joined. By default builtin for small grey images, and dinov2-small for all others.
+  // See ListFeatureNames. Several are joined. By default builtin for small grey images, and the catalogue's
+  // first network for all others.
   std::vector<std::string> names;
   int parts = 1;  // 1, 6 or 11.
   NetworkOptions network;
@@ -59,15 +58,11 @@ struct FeaturePipeline {
   int parts = 1;
   std::optional<DeepRange> deep_range;
 
-  // As for an Extractor.
-  Index size() const;
-  int min_side() const;
-  bool slow() const;
-  void Prepare(Progress& progress) const;
-  void Describe(const Image& image, std::span<float> out) const;
-
-  // See Extractor::WithPatches. Null unless the row is that of one such extractor.
-  std::shared_ptr<Extractor> Patches() const;
+  // As for an Extractor. It has tokens and known cosines only if its row is that of one extractor.
+  ExtractorInfo info() const;
+  Index size() const { return info().size; }
+  void Prepare(Progress& progress, bool tokens = false) const;
+  void Extract(const Image& image, std::span<float> row, TokenGrid* tokens = nullptr) const;
 
   // One for each feature. Names are empty if no extractor has any; then a feature is known by its number.
   std::vector<std::optional<Place>> Places() const;
@@ -77,20 +72,14 @@ struct FeaturePipeline {
   std::string Fingerprint() const;
 };
 
-// How to get at a model that is used as features, which this layer does not know.
-struct ModelOpener {
-  std::unique_ptr<Extractor> (*open)(const Path&);
-  std::unique_ptr<Extractor> (*load)(const nlohmann::json&, const ModelArrays&);
-};
-
 // Fills in the default of `options.names`, and the full paths of files.
 // `words` gives the extractor for that name, which is learnt from the collection. It may give null, for none.
 FeaturePipeline ChoosePipeline(const ImageStats& stats, FeatureOptions& options,
                                const std::function<std::unique_ptr<Extractor>()>& words,
-                               const ModelOpener& models, Progress& progress);
+                               const ExtractorKind& models, Progress& progress);
 
 nlohmann::json SavePipeline(const FeaturePipeline& pipeline, ModelArrays& arrays);
 FeaturePipeline LoadPipeline(const nlohmann::json& saved, const ModelArrays& arrays,
-                             const ModelOpener& models);
+                             const ExtractorKind& models);
 
 }  // namespace fewsight

@@ -34,8 +34,8 @@ struct PlacedBoxes {
   std::map<Index, std::string> unsearched;   // Items that must not pass for empty ones, with the reason.
 };
 
-// Of the first `count` images.
-PlacedBoxes FindFaceRegions(const ImageSet& images, Index count, Cache& cache, Progress& progress);
-PlacedBoxes CutIntoTiles(const ImageSet& images, Index count, Progress& progress);
+// Tiles or faces, of the first `count` images.
+PlacedBoxes FindRegions(RegionKind kind, const ImageSet& images, Index count, Cache& cache,
+                        Progress& progress);
 
 }  // namespace fewsight

@@ -59,7 +59,7 @@ Matrix DescribeVideo(const Path& path, const FeaturePipeline& pipeline, std::opt
   std::vector<std::pair<Index, Image>> waiting;  // Frames, each with its row.
   const auto describe_waiting = [&] {
     Matrix values(std::ssize(waiting), width);
-    ParallelEach(values.rows(), [&](Index i) { pipeline.Describe(waiting[i].second, values.row(i)); });
+    ParallelEach(values.rows(), [&](Index i) { pipeline.Extract(waiting[i].second, values.row(i)); });
     for (Index i = 0; i < values.rows(); ++i) {
       Axpy(1, values.row(i), rows[waiting[i].first].row(0).first(width));
       ++counts[waiting[i].first];
@@ -67,15 +67,16 @@ Matrix DescribeVideo(const Path& path, const FeaturePipeline& pipeline, std::opt
     waiting.clear();
   };
 
-  ForEachFrame(path, pipeline.min_side(), frame_rate, progress, [&](Image frame, std::optional<float> start) {
-    if (start) {
-      rows.emplace_back(1, width + 1)(0, width) = *start;
-      counts.push_back(0);
-      on_row(*start, frame);
-    }
-    waiting.emplace_back(std::ssize(rows) - 1, std::move(frame));
-    if (std::ssize(waiting) >= 2 * Index{ThreadCount()}) describe_waiting();
-  });
+  ForEachFrame(path, pipeline.info().min_side, frame_rate, progress,
+               [&](Image frame, std::optional<float> start) {
+                 if (start) {
+                   rows.emplace_back(1, width + 1)(0, width) = *start;
+                   counts.push_back(0);
+                   on_row(*start, frame);
+                 }
+                 waiting.emplace_back(std::ssize(rows) - 1, std::move(frame));
+                 if (std::ssize(waiting) >= 2 * Index{ThreadCount()}) describe_waiting();
+               });
   describe_waiting();
   for (std::size_t i = 0; i < rows.size(); ++i) Scale(rows[i].Cols(0, width), 1 / counts[i]);
   return Stack(rows);

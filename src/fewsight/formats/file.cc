@@ -1,9 +1,6 @@
 #include "fewsight/formats/file.h"
 
-#include <fcntl.h>
 #include <libdeflate.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -14,37 +11,8 @@
 #include "fewsight/base/text.h"
 
 namespace fewsight {
-namespace {
 
-std::string LastError() { return std::generic_category().message(errno); }
-
-}  // namespace
-
-Descriptor::Descriptor(const Path& path, int flags) : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
-  if (number_ >= 0) return;
-  const std::string reason = LastError();
-  if ((flags & O_CREAT) != 0) throw SystemError("{}: cannot be written: {}.", path.string(), reason);
-  throw InputError("{}: cannot be opened: {}. Check the path and its permissions.", path.string(), reason);
-}
-
-Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-
-Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
-  std::swap(number_, other.number_);
-  return *this;
-}
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
-InputFile::InputFile(const Path& path) : name_(path.string()), descriptor_(path, O_RDONLY | O_NONBLOCK) {
-  struct stat status{};
-  if (fstat(descriptor_.get(), &status) != 0 || !S_ISREG(status.st_mode)) {
-    throw InputError("{}: is {}, where an ordinary file is needed.", name_,
-                     S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device");
-  }
-  size_ = status.st_size;
+InputFile::InputFile(const Path& path) : name_(path.string()), descriptor_(path), size_(descriptor_.Size()) {
   if (Head(3) == "\x1f\x8b\x08") Gunzip();
 }
 
@@ -60,13 +28,7 @@ void InputFile::Read(Index offset, std::span<char> out) const {
     std::copy_n(static_cast<const char*>(memory_.get()) + offset, out.size(), out.data());
     return;
   }
-  while (!out.empty()) {
-    const Index count = pread(descriptor_.get(), out.data(), out.size(), offset);
-    if (count < 0) throw InputError("{}: cannot be read: {}.", name_, LastError());
-    if (count == 0) throw cut();
-    offset += count;
-    out = out.subspan(count);
-  }
+  if (descriptor_.ReadAt(offset, out) < std::ssize(out)) throw cut();
 }
 
 std::string InputFile::Head(Index max_bytes) const {
@@ -120,23 +82,9 @@ std::string ReadText(const InputFile& file) {
 }
 
 std::string ReadHead(const Path& path, Index max_bytes) {
-  const Descriptor file(path, O_RDONLY | O_NONBLOCK);
   std::string head(max_bytes, '\0');
-  head.resize(std::max<Index>(0, pread(file.get(), head.data(), max_bytes, 0)));
+  head.resize(Descriptor(path).ReadAt(0, head));
   return head;
-}
-
-void WriteFile(const Path& path, std::span<const std::string_view> pieces) {
-  const Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
-  const auto failed = [&] { return SystemError("{}: cannot be written: {}.", path.string(), LastError()); };
-  for (std::string_view rest : pieces) {
-    while (!rest.empty()) {
-      const Index count = write(file.get(), rest.data(), rest.size());
-      if (count < 0) throw failed();
-      rest.remove_prefix(count);
-    }
-  }
-  if (fdatasync(file.get()) != 0) throw failed();
 }
 
 std::string Extension(const Path& path) {

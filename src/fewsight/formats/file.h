@@ -2,31 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "fewsight/base/index.h"
-#include "fewsight/base/memory.h"
+#include "fewsight/base/os/file.h"
+#include "fewsight/base/os/memory.h"
 
 namespace fewsight {
-
-using Path = std::filesystem::path;
-
-// An open file or folder.
-class Descriptor {
- public:
-  Descriptor() = default;
-  Descriptor(const Path& path, int flags);  // As for open(2).
-  Descriptor(Descriptor&& other) noexcept;
-  Descriptor& operator=(Descriptor&& other) noexcept;
-  ~Descriptor();
-  int get() const { return number_; }
-
- private:
-  int number_ = -1;
-};
 
 // Random access to a file's bytes, from any thread. A gzip file gives its unpacked bytes.
 class InputFile {
@@ -38,7 +21,7 @@ class InputFile {
       : name_(std::move(name)), memory_(std::move(bytes)), size_(size) {}
 
   const std::string& name() const { return name_; }  // For messages.
-  Path path() const { return descriptor_.get() >= 0 ? name_ : ""; }
+  Path path() const { return descriptor_.is_open() ? name_ : ""; }
   Index size() const { return size_; }
 
   void Read(Index offset, std::span<char> out) const;  // Throws if the file ends before `out` is full.
@@ -58,9 +41,6 @@ std::string ReadText(const InputFile& file);  // See AcceptText.
 
 // At most the first `max_bytes` bytes as they are stored, without unpacking.
 std::string ReadHead(const Path& path, Index max_bytes);
-
-// Writes the pieces one after another, through to the disk.
-void WriteFile(const Path& path, std::span<const std::string_view> pieces);
 
 // In lower case, with its dot, and without a last ".gz".
 std::string Extension(const Path& path);

@@ -2,7 +2,7 @@
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/limits.h"
-#include "fewsight/base/memory.h"
+#include "fewsight/base/os/memory.h"
 #include "fewsight/base/text.h"
 
 namespace fewsight {

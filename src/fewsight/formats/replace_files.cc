@@ -1,9 +1,5 @@
 #include "fewsight/formats/replace_files.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include "fewsight/base/error.h"
 #include "fewsight/base/parallel.h"
 
@@ -18,9 +14,8 @@ class Staging {
  public:
   explicit Staging(Path folder) : folder_(std::move(folder)) {
     fs::create_directories(folder_);
-    lock_ = Descriptor(folder_, O_RDONLY | O_DIRECTORY);
-    flock(lock_.get(),
-          LOCK_EX);  // Some network file systems have no locks; one run alone is still safe there.
+    lock_ = Descriptor(folder_);
+    lock_.Lock();
   }
   Staging(const Staging&) = delete;
   Staging& operator=(const Staging&) = delete;
@@ -31,12 +26,14 @@ class Staging {
 
   void Write(std::span<const OutputFile> files) {
     for (const OutputFile& file : files) names_.push_back(file.name);
-    ParallelEach(std::ssize(files), [&](Index i) { WriteFile(Temporary(files[i].name), files[i].pieces); });
+    ParallelEach(std::ssize(files), [&](Index i) {
+      Descriptor(Temporary(files[i].name), Descriptor::Mode::kReplace).Write(files[i].pieces);
+    });
   }
 
   void Commit() {
     for (const std::string& name : names_) fs::rename(Temporary(name), folder_ / name);
-    fsync(lock_.get());  // So that the new names outlast a power cut too.
+    lock_.Sync();
   }
 
  private:
@@ -57,7 +54,7 @@ void RequireWritableFolder(const Path& folder) {
     throw InputError("{}: is a file, so the output cannot go into it. Give -o another path.",
                      existing.string());
   }
-  if (access(existing.c_str(), W_OK | X_OK) != 0) {
+  if (!MayWriteInto(existing)) {
     throw InputError("{}: cannot be written to. Give -o another path, or change its permissions.",
                      existing.string());
   }

@@ -1,13 +1,12 @@
 // Frames of a video, from an ffmpeg process that runs without a shell and may open only that file.
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdio>
 #include <memory>
 #include <optional>
 
 #include "fewsight/base/image.h"
+#include "fewsight/base/os/process.h"
 #include "fewsight/formats/file.h"
 
 namespace fewsight {
@@ -30,9 +29,7 @@ class VideoReader {
  private:
   void Finish();
 
-  pid_t process_ = -1;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> frames_{nullptr, std::fclose};
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> complaints_{nullptr, std::fclose};
+  std::optional<Subprocess> ffmpeg_;
   bool any_frame_ = false;
 };
 

@@ -11,6 +11,7 @@
 #include "fewsight/jobs/detect.h"
 #include "fewsight/jobs/tag.h"
 #include "fewsight/jobs/topics.h"
+#include "fewsight/nn/weights_locator.h"
 
 namespace fewsight {
 namespace {
@@ -107,8 +108,10 @@ Items LoadFor(const Model& model, ApplyOptions& options, Progress& progress) {
 
 void FindNetworks(std::span<const Path> networks, const std::optional<FeaturePipeline>& pipeline) {
   for (const Path& network : networks) {
-    if (std::filesystem::exists(network)) {
-      RememberNetwork(network);
+    if (std::filesystem::is_directory(network)) {
+      WeightsLocator::RememberFolder(network);
+    } else if (std::filesystem::exists(network)) {
+      WeightsLocator::Remember(network);
     } else if (!pipeline || pipeline->name.find(network.string()) == std::string::npos) {
       throw InputError(
           "--features {}: there is no such file, and a model keeps the features that it was learnt on. To "

@@ -107,7 +107,7 @@ FeaturePipeline ChooseRescorer(Method method, Items& items, Progress& progress) 
   }
   FeaturePipeline pipeline =
       ChoosePipeline(stats, features, [] { return nullptr; }, kModelsAsFeatures, progress);
-  if (pipeline.Patches() == nullptr || method == Method::kPaper)
+  if (pipeline.info().token_width == 0 || method == Method::kPaper)
     throw InputError(
         "detect has its own features, hog. Only --features dinov2-small can be added, and not to --method "
         "paper.");
@@ -185,10 +185,8 @@ Run Detect(const DetectOptions& options, Progress& progress) {
   Items items = OpenPhotos(options.input, progress);
   items.chosen = options.features;
   items.pipeline = ChooseRescorer(options.method, items, progress);
-  const HogOptions learning{.method = options.method,
-                            .without = options.without,
-                            .network = items.pipeline->Patches(),
-                            .seed = options.seed};
+  const HogOptions learning{
+      .method = options.method, .without = options.without, .network = *items.pipeline, .seed = options.seed};
   auto [read, trained] = Train(options.boxes, items, learning, progress);
   const DetectionDataset& dataset = read.dataset;
 

@@ -1,12 +1,10 @@
 #include "fewsight/jobs/export.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <fstream>
 #include <set>
 
 #include "fewsight/base/error.h"
+#include "fewsight/base/os/process.h"
 #include "fewsight/base/parallel.h"
 #include "fewsight/base/text.h"
 #include "fewsight/dataset/boxes.h"
@@ -142,8 +140,8 @@ std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRec
 void Place(const ExportedFile& file, const Path& path, const ImageSet& images, bool copy) {
   fs::create_directories(path.parent_path());
   if (file.photo != nullptr && !file.photo->file.empty()) {
-    copy ? void(fs::copy_file(file.photo->file, path))
-         : fs::create_symlink(fs::absolute(file.photo->file), path);
+    if (copy) fs::copy_file(file.photo->file, path);
+    if (!copy) fs::create_symlink(fs::absolute(file.photo->file), path);
     return;
   }
   std::ofstream out(path, std::ios::binary);
@@ -162,7 +160,8 @@ void WriteTree(std::span<const ExportedFile> files, const Path& target, bool mer
       throw InputError("Two photos would both get {}. Rename one, or export to coco.",
                        (target / file.path).string());
   }
-  const Path staging = (merge ? target : target.parent_path()) / fmt::format(".export-{}.partial", getpid());
+  const Path staging =
+      (merge ? target : target.parent_path()) / fmt::format(".export-{}.partial", ProcessId());
   try {
     fs::create_directories(staging);
     progress.Begin("Writing", std::ssize(files));
@@ -170,7 +169,7 @@ void WriteTree(std::span<const ExportedFile> files, const Path& target, bool mer
       Place(files[i], staging / files[i].path, images, copy);
       progress.Advance();
     });
-    syncfs(Descriptor(staging, O_RDONLY | O_DIRECTORY).get());
+    Descriptor(staging).SyncFileSystem();
     if (!merge) return fs::rename(staging, target);
     for (const ExportedFile& file : files) {
       fs::create_directories((target / file.path).parent_path());

@@ -17,7 +17,7 @@ void ChooseRegions(TagJobOptions& options) {
   if (options.input.regions.empty() && options.bags.empty()) options.input.regions = RegionKind::kFaces;
   for (std::string& name : options.features.names) {
     if (options.input.regions.kind == RegionKind::kFaces && Extension(name) == ".onnx" &&
-        !FeatureOptions{.names = {name}}.faces())
+        !IsFaceFeatures(name))
       name.insert(0, "faces:");
   }
 }
@@ -90,7 +90,7 @@ Run Tag(TagJobOptions options, std::optional<Items>& kept, Progress& progress) {
   const Collection& collection = kept ? kept->collection : opened;
   const bool images = collection.has_images();
   if (images) ChooseRegions(options);
-  const bool faces = options.input.regions.kind == RegionKind::kFaces || options.features.faces();
+  bool faces = options.input.regions.kind == RegionKind::kFaces || options.features.faces();
   const BagAssignment assignment = ReadBagAssignment(options.bags, collection);
   TagsByBag tags = AttachTags(options.tags, options.names, assignment, collection, progress);
   // Of a matrix, --features faces only says that its rows are faces.
@@ -98,6 +98,7 @@ Run Tag(TagJobOptions options, std::optional<Items>& kept, Progress& progress) {
     kept = LoadItems(std::move(opened), options.input,
                      {.features = images || !faces ? options.features : FeatureOptions()}, progress);
   const Items& items = *kept;
+  faces = faces || (images && items.pipeline->info().faces);
   const Training training =
       PrepareTraining(items, assignment, std::move(tags), options.labels, faces, progress);
   progress.Note(fmt::format("Tags: {} different ones, for {} {}.", training.tags.size(), items.listed,

@@ -176,7 +176,7 @@ Run DiscoverTopics(const TopicsOptions& options, Progress& progress) {
 
   TopicOptions learning{.topics = options.topics,
                         .words = options.sparse,
-                        .absolute = items.pipeline && items.pipeline->Patches() != nullptr,
+                        .cosines = items.pipeline ? items.pipeline->info().cosines : std::nullopt,
                         .one_scene = items.words.one_scene,
                         .seed = options.seed};
   for (const Vocabulary& vocabulary : items.words.vocabularies)

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "fewsight/base/index.h"
-#include "fewsight/base/memory.h"
+#include "fewsight/base/os/memory.h"
 
 namespace fewsight {
 

@@ -1,6 +1,7 @@
 #include "fewsight/model/as_features.h"
 
 #include "fewsight/formats/model_file.h"
+#include "fewsight/nn/catalogue.h"
 
 #include <nlohmann/json.hpp>
 
@@ -14,16 +15,17 @@ class Transfer : public Extractor {
       slope_ += curve.slope / static_cast<float>(model_.classes.size());
   }
 
-  Index size() const override { return std::ssize(model_.classes); }
-  int min_side() const override { return model_.input.pipeline->min_side(); }
-  bool slow() const override { return model_.input.pipeline->slow(); }
-  void Prepare(Progress& progress) override { model_.input.pipeline->Prepare(progress); }
+  ExtractorInfo info() const override {
+    const ExtractorInfo own = model_.input.pipeline->info();
+    return {.size = std::ssize(model_.classes), .min_side = own.min_side, .slow = own.slow};
+  }
+  void Prepare(Progress& progress, bool /*tokens*/) override { model_.input.pipeline->Prepare(progress); }
   std::vector<std::string> Names(Progress& /*progress*/) const override { return model_.classes; }
 
   // The softmax is as sharp as the model's confidence is in its margin, but never flat.
-  void Describe(const Image& image, std::span<float> out) const override {
+  void Extract(const Image& image, std::span<float> out, TokenGrid* /*tokens*/) const override {
     Matrix features(1, model_.input.pipeline->size());
-    model_.input.pipeline->Describe(image, features.row(0));
+    model_.input.pipeline->Extract(image, features.row(0));
     Matrix scores = classifier().Scores(features);
     Softmax(scores, std::max(slope_, 1.0F));
     std::ranges::copy(scores.values(), out.begin());
@@ -56,9 +58,21 @@ std::unique_ptr<Extractor> MakeTransfer(Model model) {
 
 }  // namespace
 
-const ModelOpener kModelsAsFeatures = {[](const Path& path) { return MakeTransfer(LoadModel(path)); },
-                                       [](const nlohmann::json& saved, const ModelArrays& arrays) {
-                                         return MakeTransfer(LoadModel(saved, arrays));
-                                       }};
+// The name of a published network means that even if a folder has it too.
+const ExtractorKind kModelsAsFeatures = {
+    .name = "classifier",
+    .claims =
+        [](const std::string& name) {
+          return Extension(name) == ".fewsight" ||
+                 (FindNetwork(name) == nullptr && std::filesystem::exists(Path(name) / "model.fewsight"));
+        },
+    .create =
+        [](ExtractorRequest& request) {
+          std::unique_ptr<Extractor> made = MakeTransfer(LoadModel(Path(request.name)));
+          request.name = std::filesystem::absolute(request.name);
+          return made;
+        },
+    .load = [](const nlohmann::json& saved,
+               const ModelArrays& arrays) { return MakeTransfer(LoadModel(saved, arrays)); }};
 
 }  // namespace fewsight

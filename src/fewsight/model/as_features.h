@@ -8,6 +8,6 @@
 namespace fewsight {
 
 // The model must have been learnt on images. A model that uses these features holds a copy of it.
-extern const ModelOpener kModelsAsFeatures;
+extern const ExtractorKind kModelsAsFeatures;
 
 }  // namespace fewsight

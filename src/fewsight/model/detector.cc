@@ -19,7 +19,7 @@ SizeRange LoadRange(const json& saved) {
   return range;
 }
 
-HogClass LoadClass(const json& saved, std::size_t label, const Channels& channels,
+HogClass LoadClass(const json& saved, std::size_t label, const HogScanner& scanner,
                    const ModelArrays& arrays) {
   HogClass one{.sizes = LoadRange(saved.at("sizes")), .mirrored = saved.at("mirrored")};
   for (const json& entry : saved.at("templates")) {
@@ -27,10 +27,11 @@ HogClass LoadClass(const json& saved, std::size_t label, const Channels& channel
     const WindowShape shape{LoadCount(entry.at("across")), LoadCount(entry.at("down"))};
     if (std::min(shape.cols, shape.rows) <= 2 * kContext || std::max(shape.cols, shape.rows) > 64)
       throw InputError("a template's shape is not valid");
-    Template& model = one.templates.emplace_back(
-        shape, arrays.GetVector(name + ".weights", shape.Size(channels)), entry.at("bias").get<float>());
+    Template& model =
+        one.templates.emplace_back(shape, arrays.GetVector(name + ".weights", shape.Size(scanner.channels)),
+                                   entry.at("bias").get<float>());
     if (arrays.by_name.contains(name + ".regression"))
-      model.regression = arrays.Get(name + ".regression", 4, shape.Size(channels) + 1);
+      model.regression = arrays.Get(name + ".regression", 4, shape.Size(scanner.channels) + 1);
   }
   if (!saved.contains("rescorer")) return one;
   const Matrix& examples = arrays.Get(Name(label, "examples"), kAny, kAny);
@@ -39,7 +40,7 @@ HogClass LoadClass(const json& saved, std::size_t label, const Channels& channel
       {saved["rescorer"].at("sharpness"), examples, arrays.Get(Name(label, "readout"), examples.rows(), 1)},
       saved["rescorer"].at("share")};
   if (arrays.by_name.contains(Name(label, "inside")))
-    one.rescorer->inside = arrays.GetVector(Name(label, "inside"), 384 + 1);
+    one.rescorer->inside = arrays.GetVector(Name(label, "inside"), scanner.network.info().token_width + 1);
   return one;
 }
 
@@ -72,10 +73,10 @@ HogScanner LoadHog(const Model& model, const json& manifest, const ModelArrays& 
   HogScanner scanner{.method = model.method,
                      .channels = {.curvature = model.method == Method::kPaper},
                      .photo_sides = LoadRange(manifest.at("photo_sides")),
-                     .network = model.input.pipeline.value().Patches()};
+                     .network = model.input.pipeline.value()};
   if (model.method == Method::kDefault) scanner.channels.palette = arrays.Get("palette", kPaletteRows, 3);
   for (std::size_t label = 0; label < model.classes.size(); ++label)
-    scanner.classes.push_back(LoadClass(manifest.at("detectors").at(label), label, scanner.channels, arrays));
+    scanner.classes.push_back(LoadClass(manifest.at("detectors").at(label), label, scanner, arrays));
   return scanner;
 }
 

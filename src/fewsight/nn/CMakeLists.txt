@@ -1,2 +1,2 @@
 find_package(CURL REQUIRED)
-fewsight_layer(nn USES formats PRIVATE CURL::libcurl ${CMAKE_DL_LIBS})
+fewsight_layer(nn USES formats PRIVATE CURL::libcurl)

@@ -1,8 +1,6 @@
 #include "fewsight/nn/hub.h"
 
 #include <curl/curl.h>
-#include <fcntl.h>
-#include <sys/file.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -94,8 +92,8 @@ Path FetchFromHub(const HubFile& file, std::string_view remedy, Progress& progre
     throw SystemError("{} cannot be made: {}. Set HF_HOME to another folder. {}", path.parent_path().string(),
                       error.message(), remedy);
   }
-  const Descriptor lock(path.parent_path(), O_RDONLY | O_DIRECTORY);
-  flock(lock.get(), LOCK_EX);
+  const Descriptor lock(path.parent_path());
+  lock.Lock();
   if (IsWhole(path, file)) return path;  // Another run has just fetched it.
 
   std::string endpoint = Variable("HF_ENDPOINT").value_or("https://huggingface.co");

@@ -1,42 +1,27 @@
 #include "fewsight/nn/runtime.h"
 
-#include <dlfcn.h>
-#include <link.h>
-
+#include <algorithm>
 #include <vector>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/os/environment.h"
+#include "fewsight/base/os/process.h"
 #include "fewsight/base/parallel.h"
 #include "fewsight/base/text.h"
 #include "fewsight/formats/safetensors.h"
+#include "fewsight/nn/runtime_abi.h"
 
 namespace fewsight {
 namespace {
 
-// Of the program or the shared library that holds this code.
-Path OwnFolder() {
-  Dl_info info;
-  link_map* holder = nullptr;
-  dladdr1(reinterpret_cast<void*>(&OwnFolder), &info, reinterpret_cast<void**>(&holder), RTLD_DL_LINKMAP);
-  return std::filesystem::canonical(holder->l_name[0] != 0 ? holder->l_name : "/proc/self/exe").parent_path();
-}
-
-const FewsightModule& Module() {
-  static const FewsightModule* const module = [] {
-    const Path beside = OwnFolder() / "libfewsight_openvino.so";
-    const Path path = std::filesystem::exists(beside) ? beside : OwnFolder() / "../lib" / beside.filename();
-    void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    void* const entry = library == nullptr ? nullptr : dlsym(library, "fewsight_module");
-    if (entry == nullptr) {
-      throw SystemError(
-          "The runtime for networks could not be loaded: {}. Install fewsight again, or use --features "
-          "builtin.",
-          dlerror());
-    }
-    return reinterpret_cast<decltype(&fewsight_module)>(entry)();
-  }();
+const FewsightModule& Module() try {
+  static const FewsightModule* const module = reinterpret_cast<decltype(&fewsight_module)>(
+      LoadSymbol("libfewsight_openvino.so", "fewsight_module"))();
   return *module;
+} catch (const Error& error) {
+  throw SystemError(
+      "The runtime for networks could not be loaded: {}. Install fewsight again, or use --features builtin.",
+      error.what());
 }
 
 // OpenVINO's messages start with the places in its own source that passed them on.
@@ -47,7 +32,7 @@ std::string LastLine(std::string_view text) {
 
 }  // namespace
 
-CpuPrecisions FastPrecisions() {
+Precisions FastPrecisions() {
 #if defined(__x86_64__)
   if (Variable("ONEDNN_MAX_CPU_ISA")) return {};  // It makes OpenVINO act as on an older CPU.
   return {.bf16 = __builtin_cpu_supports("avx512bf16") != 0,
@@ -57,36 +42,63 @@ CpuPrecisions FastPrecisions() {
 #endif
 }
 
-Network::Network(const Path& weights, FewsightNetworkSpec spec) {
+Index TensorSpec::size() const {
+  return std::reduce(shape.begin(), shape.end(), Index{1}, std::multiplies());
+}
+
+Network::Network(std::string_view architecture, const Path& weights, Precisions precisions,
+                 std::vector<TensorSpec> inputs, std::vector<TensorSpec> outputs)
+    : inputs_(std::move(inputs)), outputs_(std::move(outputs)) {
   const FewsightModule& module = Module();
-  const bool onnx = spec.architecture == kFewsightOnnx;
+  const bool onnx = architecture == kOnnx;
   const std::vector<NamedTensor> tensors = onnx ? std::vector<NamedTensor>() : ReadSafetensors(weights);
   std::vector<FewsightTensor> views;
   for (const NamedTensor& tensor : tensors)
     views.push_back({tensor.name.c_str(), tensor.values.data(), tensor.shape.data(), tensor.shape.size()});
-  spec.tensors = views.data();
-  spec.tensor_count = views.size();
-  spec.onnx_path = weights.c_str();
-  spec.threads = ThreadCount();
+  std::vector<TensorSpec*> ends;
+  for (std::vector<TensorSpec>* const side : {&inputs_, &outputs_}) {
+    for (TensorSpec& end : *side)
+      views.push_back({ends.emplace_back(&end)->name.c_str(), nullptr, end.shape.data(), end.shape.size()});
+  }
+  const std::string name(architecture);
+  const FewsightRequest request = {
+      .architecture = name.c_str(),
+      .path = weights.c_str(),
+      .weights = {views.data(), tensors.size()},
+      .inputs = {views.data() + tensors.size(), inputs_.size()},
+      .outputs = {views.data() + tensors.size() + inputs_.size(), outputs_.size()},
+      .bf16 = precisions.bf16 ? 1 : 0,
+      .int8 = precisions.int8 ? 1 : 0,
+      .threads = ThreadCount()};
 
   char error[kFewsightErrorBytes];
-  void* const handle = module.open(&spec, &info_, error);
-  if (handle == nullptr && onnx) {
+  void* const handle = module.open(&request, error);
+  if (handle == nullptr && onnx)
     throw InputError(
         "{}: is not an ONNX network that can describe images: {}. Export it again, with one image as its "
         "input.",
         weights.string(), LastLine(error));
-  }
   if (handle == nullptr)
     throw SystemError("OpenVINO could not prepare the network: {}. Use --features builtin.", LastLine(error));
   handle_ = {handle, module.close};
+  for (std::size_t i = 0; i < ends.size(); ++i) {
+    const FewsightTensor end = module.shape(handle, i);
+    ends[i]->shape.assign(end.shape, end.shape + end.rank);
+  }
 }
 
-void Network::Run(const Image& image, std::span<float> out) const {
-  Require(image.shape == input() && std::ssize(out) == size(),
-          "a network needs an image and a row of its own sizes");
+void Network::Run(const std::vector<std::span<const float>>& inputs,
+                  const std::vector<std::span<float>>& outputs) const {
+  const auto addresses = [](const auto& tensors, const std::vector<TensorSpec>& specs) {
+    Require(std::ranges::equal(tensors, specs, {}, std::ranges::ssize, &TensorSpec::size),
+            "a network needs tensors of its own sizes");
+    std::vector<decltype(tensors[0].data())> all;
+    for (const auto& tensor : tensors) all.push_back(tensor.data());
+    return all;
+  };
   char error[kFewsightErrorBytes];
-  if (Module().run(handle_.get(), image.pixels.data(), out.data(), error) == 0)
+  if (Module().run(handle_.get(), addresses(inputs, inputs_).data(), addresses(outputs, outputs_).data(),
+                   error) == 0)
     throw SystemError("The network failed: {}", LastLine(error));
 }
 

@@ -1,36 +1,47 @@
-// A pretrained network, ready to run.
+// A network that is ready to run, on named tensors of any shape.
 #pragma once
 
 #include <memory>
-#include <span>
+#include <vector>
 
-#include "fewsight/base/image.h"
 #include "fewsight/formats/file.h"
-#include "fewsight/nn/runtime_abi.h"
 
 namespace fewsight {
 
-// The reduced precisions for which this CPU has instructions.
-struct CpuPrecisions {
+inline constexpr std::string_view kOnnx = "onnx";  // The architecture of a file that has its own graph.
+
+struct Precisions {
   bool bf16 = false;
   bool int8 = false;
 };
-CpuPrecisions FastPrecisions();
+
+// Those for which this CPU has instructions. The cache asks before any network is needed, so this loads
+// nothing.
+Precisions FastPrecisions();
+
+struct TensorSpec {
+  std::string name;
+  std::vector<std::int64_t> shape;  // Of an output, the network fills it in.
+
+  Index size() const;
+};
 
 class Network {
  public:
-  // `weights` is a safetensors or an ONNX file, by the architecture. The spec's tensors, path and threads are
-  // filled in here.
-  Network(const Path& weights, FewsightNetworkSpec spec);
+  // `weights` is a safetensors or an ONNX file, by the architecture.
+  Network(std::string_view architecture, const Path& weights, Precisions precisions,
+          std::vector<TensorSpec> inputs, std::vector<TensorSpec> outputs);
 
-  ImageShape input() const { return {info_.width, info_.height, info_.channels}; }
-  Index size() const { return info_.outputs; }
+  const std::vector<TensorSpec>& inputs() const { return inputs_; }
+  const std::vector<TensorSpec>& outputs() const { return outputs_; }
 
-  // `image` has the shape of input(), and is normalised already. Safe on any thread.
-  void Run(const Image& image, std::span<float> out) const;
+  // Safe on any thread.
+  void Run(const std::vector<std::span<const float>>& inputs,
+           const std::vector<std::span<float>>& outputs) const;
 
  private:
-  FewsightNetworkInfo info_{};
+  std::vector<TensorSpec> inputs_;
+  std::vector<TensorSpec> outputs_;
   std::shared_ptr<void> handle_;
 };
 

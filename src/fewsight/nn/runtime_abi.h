@@ -11,40 +11,35 @@ extern "C" {
 
 struct FewsightTensor {
   const char* name;
-  const float* values;
+  const float* values; /* Null where only the name or the shape is meant. */
   const int64_t* shape;
   size_t rank;
 };
 
-enum FewsightArchitecture { kFewsightDinov2, kFewsightResnet, kFewsightOnnx };
-enum FewsightOutput { kFewsightPooled, kFewsightPatches, kFewsightPooledAndPatches, kFewsightProbabilities };
-
-struct FewsightNetworkSpec {
-  enum FewsightArchitecture architecture;
-  enum FewsightOutput output;
-  const struct FewsightTensor* tensors; /* The publisher's weights. They are copied. */
-  size_t tensor_count;
-  const char* onnx_path;
-  int side;    /* Of the input, unless an ONNX file fixes its own. */
-  int bf16;    /* Whether to compute in bfloat16 instead of float32. */
-  int int8;    /* Whether the products of dinov2 are in 8-bit integers. */
-  int threads; /* That will call `run` at once. */
+struct FewsightTensors {
+  const struct FewsightTensor* items;
+  size_t count;
 };
 
-struct FewsightNetworkInfo {
-  int width;
-  int height;
-  int channels;
-  int64_t outputs;
+struct FewsightRequest {
+  const char* architecture;       /* "onnx", or one that is built from the weights. */
+  const char* path;               /* Of an ONNX file. */
+  struct FewsightTensors weights; /* The publisher's. They are copied. */
+  struct FewsightTensors inputs;  /* Their shapes, unless an ONNX file fixes its own. */
+  struct FewsightTensors outputs; /* Their names. Only these are computed. */
+  int bf16;                       /* Whether to compute in bfloat16 instead of float32. */
+  int int8;                       /* Whether a transformer's products are in 8-bit integers. */
+  int threads;                    /* That will call `run` at once. */
 };
 
 enum { kFewsightErrorBytes = 2048 };
 
-/* `open` and `run` return 0 on failure, with the reason in `error`. */
+/* `open` and `run` return 0 on failure, with the reason in `error`. Tensors are in the request's order. */
 struct FewsightModule {
-  void* (*open)(const struct FewsightNetworkSpec* spec, struct FewsightNetworkInfo* info, char* error);
-  /* One image, as normalised planes, on the calling thread alone. */
-  int (*run)(void* network, const float* planes, float* out, char* error);
+  void* (*open)(const struct FewsightRequest* request, char* error);
+  struct FewsightTensor (*shape)(void* network, size_t tensor); /* The inputs, then the outputs. */
+  int (*run)(void* network, const float* const* inputs, float* const* outputs,
+             char* error); /* On the calling thread alone. */
   void (*close)(void* network);
 };
 

@@ -146,7 +146,7 @@ void ChooseFeatures(Items& items, const Source& source, const ItemRequest& reque
                     request.topic_words ? "" : fmt::format(", {} numbers an image", chosen.ready->size())));
   }
   items.pipeline = *chosen.ready;
-  if (request.topic_words && items.pipeline->Patches() != nullptr)
+  if (request.topic_words && items.pipeline->info().token_width > 0)
     of_topics.insert(of_topics.begin(), {&kPatchWords});
 }
 

@@ -110,9 +110,8 @@ PlacedBoxes ReadRegions(const RegionSpec& spec, Collection& collection, Cache& c
   if (spec.empty()) return {};
   if (!collection.has_images())
     throw InputError("{}: is a matrix, which has no regions. Leave out --regions.", collection.path.string());
-  if (spec.kind == RegionKind::kFaces)
-    return FindFaceRegions(collection.images, collection.size(), cache, progress);
-  if (spec.kind == RegionKind::kGrid) return CutIntoTiles(collection.images, collection.size(), progress);
+  if (spec.kind != RegionKind::kFile)
+    return FindRegions(spec.kind, collection.images, collection.size(), cache, progress);
   const Boxes read = ReadBoxes(spec.boxes);
   PlacedAnnotations placed = PlaceAnnotations(read, spec.boxes.name(), collection, progress);
   PlacedBoxes out{.unsearched = std::move(placed.unsearched)};

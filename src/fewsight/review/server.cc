@@ -1,14 +1,12 @@
 #include "fewsight/review/server.h"
 
-#include <fcntl.h>
 #include <httplib.h>
-#include <spawn.h>
-#include <sys/wait.h>
 
 #include <random>
 
 #include "embedded_review.h"
 #include "fewsight/base/limits.h"
+#include "fewsight/base/os/process.h"
 #include "fewsight/base/parallel.h"
 #include "fewsight/base/text.h"
 #include "fewsight/formats/digest.h"
@@ -44,19 +42,6 @@ bool IsFromOwnPage(const Request& request) {
   const std::string name = host.substr(0, host.find(':'));
   return (name == "127.0.0.1" || name == "localhost") &&
          (!request.has_header("Origin") || request.get_header_value("Origin") == "http://" + host);
-}
-
-void OpenBrowser(std::string address) {
-  std::string program = "xdg-open";
-  char* const arguments[] = {program.data(), address.data(), nullptr};
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  for (const int stream : {0, 1, 2})
-    posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
-  pid_t child = 0;
-  if (posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments, environ) == 0)
-    std::thread([child] { waitpid(child, nullptr, 0); }).detach();
-  posix_spawn_file_actions_destroy(&actions);
 }
 
 void AddRoutes(httplib::Server& server, const std::string& base, Session& session, int threads) {
@@ -115,12 +100,7 @@ void Configure(httplib::Server& server) {
       .set_keep_alive_max_count(1000)
       .set_keep_alive_timeout(1)
       .set_payload_max_length(limits::kRequestBytes);
-  // By default it would let another program share the port.
-  server.set_socket_options([](socket_t socket) {
-    const int yes = 1;
-    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
-    fcntl(socket, F_SETFD, FD_CLOEXEC);
-  });
+  server.set_socket_options(KeepSocketPrivate);
   server.set_default_headers({{"Content-Security-Policy",
                                "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action "
                                "'none'; frame-ancestors 'none'"},
@@ -166,7 +146,7 @@ void Review(const ReviewOptions& options, const Path& out,
   progress.Note(fmt::format("Answers go to {}. Open this address; Ctrl-C ends the review.",
                             (folder / kLabelsFile).string()));
   ready(fmt::format("http://127.0.0.1:{}/{}/", port, token));
-  if (options.browser) OpenBrowser(fmt::format("http://127.0.0.1:{}/{}/", port, ticket));
+  if (options.browser) OpenInBrowser(fmt::format("http://127.0.0.1:{}/{}/", port, ticket));
   while (!progress.cancelled()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
   server.stop();
   serving.join();

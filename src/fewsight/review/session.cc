@@ -1,8 +1,5 @@
 #include "fewsight/review/session.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -27,8 +24,8 @@ Descriptor Lock(const ReviewOptions& options, const Path& out) {
   if (options.input.path == out) RecordOf(out);
   RequireWritableFolder(out);
   fs::create_directories(out);
-  Descriptor lock(out / ".review.lock", O_RDWR | O_CREAT);
-  if (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  Descriptor lock(out / ".review.lock", Descriptor::Mode::kUpdate);
+  if (!lock.TryLock())
     throw InputError("{}: another review has it open. Use that one's page, or stop it.", out.string());
   return lock;
 }

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include <filesystem>
+#include "fewsight/base/os/file.h"
 
 namespace fewsight {
 
@@ -15,9 +15,10 @@ inline std::optional<std::string> Variable(const char* name) {
   return value != nullptr && *value != 0 ? std::optional<std::string>(value) : std::nullopt;
 }
 
-inline std::filesystem::path UserCacheFolder() {
-  return Variable("XDG_CACHE_HOME")
-      .value_or(std::filesystem::path(Variable("HOME").value_or(".")) / ".cache");
+inline Path UserCacheFolder() {
+  return Variable("XDG_CACHE_HOME").value_or(Path(Variable("HOME").value_or(".")) / ".cache");
 }
+
+inline Path CacheFolder() { return UserCacheFolder() / "fewsight"; }
 
 }  // namespace fewsight

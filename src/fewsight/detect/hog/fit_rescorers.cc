@@ -143,10 +143,9 @@ std::vector<HeldOut> FitRescorers(const DetectionDataset& dataset, std::span<con
   const Index classes = std::ssize(scanner.classes);
   const bool paper = scanner.method == Method::kPaper;
   scanner.Prepare(progress);
-  const Extractor* const network = scanner.network.get();
+  const bool network = scanner.has_network();
   // A glance takes 400 KB, and a description 16.
-  const Index max_rescored =
-      std::max<Index>(4, (network != nullptr ? 800 : 8000) / (classes * std::ssize(photos)));
+  const Index max_rescored = std::max<Index>(4, (network ? 800 : 8000) / (classes * std::ssize(photos)));
   std::vector<std::vector<Proposals>> all_proposals(classes, std::vector<Proposals>(photos.size()));
   progress.Begin("Checking on held-out photos", std::ssize(photos));
   ParallelEach(std::ssize(photos), [&](Index i) {
@@ -159,12 +158,10 @@ std::vector<HeldOut> FitRescorers(const DetectionDataset& dataset, std::span<con
           photos[i], FindObjects(pyramid, scanner.channels, unseen.empty() ? one.templates : unseen,
                                  one.sizes, photo.frame(), /*vote=*/!paper)};
       for (Detection& each : proposals.found) each.label = label;
-      for (Index d = 0;
-           !paper && d < std::min(max_rescored, CountToRescore(proposals.found, network != nullptr)); ++d) {
+      for (Index d = 0; !paper && d < std::min(max_rescored, CountToRescore(proposals.found, network)); ++d) {
         const Box& box = proposals.found[d].box;
-        network != nullptr
-            ? proposals.rois.push_back(ExtractRoi(*network, photo, box))
-            : proposals.descriptions.push_back(DescribeBox(photo, scanner.channels.palette, box));
+        network ? proposals.rois.push_back(ExtractRoi(scanner.network, photo, box))
+                : proposals.descriptions.push_back(DescribeBox(photo, scanner.channels.palette, box));
       }
     }
     progress.Advance();
@@ -177,7 +174,7 @@ std::vector<HeldOut> FitRescorers(const DetectionDataset& dataset, std::span<con
   for (int label = 0; label < classes; ++label) {
     HogClass& one = scanner.classes[label];
     Trial trial = TryRescoring(dataset, label, all_proposals[label], paper, /*refine=*/false);
-    if (network != nullptr) {
+    if (network) {
       if (Trial refined = TryRescoring(dataset, label, all_proposals[label], paper, /*refine=*/true);
           refined.precision > trial.precision)
         trial = std::move(refined);

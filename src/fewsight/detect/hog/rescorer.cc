@@ -9,8 +9,6 @@
 namespace fewsight {
 namespace {
 
-constexpr Index kToken = 384;
-
 Box Grown(const Box& box, double x, double y) {
   return {box.x - x * box.width, box.y - y * box.height, (1 + 2 * x) * box.width, (1 + 2 * y) * box.height};
 }
@@ -47,14 +45,15 @@ Box RoiTokens::PatchBox(Index patch) const {
           seen.width / side, seen.height / side};
 }
 
-RoiTokens ExtractRoi(const Extractor& network, const Photo& photo, const Box& box) {
+RoiTokens ExtractRoi(const FeaturePipeline& network, const Photo& photo, const Box& box) {
   constexpr double kAround = 0.35;
   const double aspect = std::sqrt(std::clamp(box.width / box.height, 0.25, 4.0));
   RoiTokens roi{Grown(box, kAround / aspect, kAround * aspect).Intersection(photo.frame())};
-  std::vector<float> tokens(network.size());
-  network.Describe(ToImage(photo.Cut(roi.seen, network.min_side(), network.min_side())), tokens);
-  roi.pooled.assign(tokens.begin(), tokens.begin() + kToken);
-  roi.patches = Matrix({&tokens[kToken], network.size() / kToken - 1, kToken});
+  const ExtractorInfo info = network.info();
+  roi.pooled.resize(info.size);
+  TokenGrid grid;
+  network.Extract(ToImage(photo.Cut(roi.seen, info.min_side, info.min_side)), roi.pooled, &grid);
+  roi.patches = std::move(grid.tokens);
   NormaliseRows(roi.patches);
   return roi;
 }
@@ -94,7 +93,7 @@ Box RefineBox(const RoiTokens& roi, std::span<const float> inside, const Box& st
 }
 
 std::vector<float> DescribeBox(const RoiTokens& roi, const Box& box) {
-  Matrix means(2, kToken);
+  Matrix means(2, roi.patches.cols());
   for (Index patch = 0; patch < roi.patches.rows(); ++patch) {
     const auto share =
         static_cast<float>(roi.PatchBox(patch).Intersection(box).area() / roi.PatchBox(patch).area());

@@ -7,7 +7,7 @@
 
 #include "fewsight/base/progress.h"
 #include "fewsight/detect/hog/scan.h"
-#include "fewsight/features/extractor.h"
+#include "fewsight/features/feature_pipeline.h"
 #include "fewsight/math/kernel_ridge.h"
 
 namespace fewsight {
@@ -24,8 +24,8 @@ struct RoiTokens {
   Box PatchBox(Index patch) const;
 };
 
-// `network` has the pooled vector and the patches, and is prepared.
-RoiTokens ExtractRoi(const Extractor& network, const Photo& photo, const Box& box);
+// `network` is prepared for tokens.
+RoiTokens ExtractRoi(const FeaturePipeline& network, const Photo& photo, const Box& box);
 
 // The rectangle that holds most of the object and least else, by `inside`: weights on a patch, then an
 // offset.

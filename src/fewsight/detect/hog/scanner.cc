@@ -23,13 +23,12 @@ SizeRange Scales(const HogScanner& scanner, ImageShape photo) {
 
 void RescoreBest(const HogScanner& scanner, const Rescorer& rescorer, const Photo& photo,
                  std::vector<Detection>& found) {
-  const Extractor* const network = scanner.network.get();
-  Matrix descriptions(CountToRescore(found, network != nullptr), std::ssize(rescorer.centre));
+  Matrix descriptions(CountToRescore(found, scanner.has_network()), std::ssize(rescorer.centre));
   for (Index i = 0; i < descriptions.rows(); ++i) {
     Box& box = found[i].box;
     std::vector<float> description;
-    if (network != nullptr) {
-      const RoiTokens roi = ExtractRoi(*network, photo, box);
+    if (scanner.has_network()) {
+      const RoiTokens roi = ExtractRoi(scanner.network, photo, box);
       if (!rescorer.inside.empty()) box = RefineBox(roi, rescorer.inside, box);
       description = DescribeBox(roi, box);
     } else {
@@ -62,7 +61,7 @@ SizeRange HogScanner::SizesIn(ImageShape photo, const HogClass& of) const {
 // The curvature, and any second look, need twice the pixels of the cells.
 int HogScanner::MinSide(ImageShape photo) const {
   return static_cast<int>(std::ceil(std::min(photo.width, photo.height) *
-                                    std::min(1.0, (network ? 4 : 1.5) * Scales(*this, photo).max)));
+                                    std::min(1.0, (has_network() ? 4 : 1.5) * Scales(*this, photo).max)));
 }
 
 Pyramid HogScanner::BuildPyramid(const Photo& photo) const {
@@ -71,7 +70,7 @@ Pyramid HogScanner::BuildPyramid(const Photo& photo) const {
 }
 
 void HogScanner::Prepare(Progress& progress) const {
-  if (network) network->Prepare(progress);
+  if (has_network()) network.Prepare(progress, /*tokens=*/true);
 }
 
 std::vector<Detection> HogScanner::Detect(const Photo& photo) const {

@@ -20,7 +20,9 @@ struct HogScanner {
   // The longer sides of the photos that it was learnt from. On photos beyond those, it looks for sizes in
   // proportion too.
   SizeRange photo_sides;
-  std::shared_ptr<Extractor> network;  // If one rescores.
+  FeaturePipeline network;  // Empty unless one rescores.
+
+  bool has_network() const { return network.info().token_width > 0; }
 
   SizeRange SizesIn(ImageShape photo, const HogClass& of) const;
   Pyramid BuildPyramid(const Photo& photo) const;

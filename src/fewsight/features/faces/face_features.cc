@@ -15,6 +15,7 @@ namespace {
 using Complex = std::complex<float>;  // A product turns and scales.
 
 constexpr int kSide = 112;
+constexpr int kMinSide = 128;
 constexpr int kWorkingSide = 192;  // Landmarks are whole pixels, so small crops are enlarged to this.
 
 struct AlignedFace {
@@ -75,13 +76,16 @@ constexpr Index kPoints = std::ssize(kPaired) + std::ssize(kMiddle);
 
 class FaceFeatures : public Extractor {
  public:
-  Index size() const override { return kPoints * std::ssize(kSigmas) * kSiftWidth; }
-  int min_side() const override { return 128; }
-  bool slow() const override { return true; }
-  void Prepare(Progress& /*progress*/) override { PrepareLandmarks(); }
+  ExtractorInfo info() const override {
+    return {.size = kPoints * std::ssize(kSigmas) * kSiftWidth,
+            .min_side = kMinSide,
+            .slow = true,
+            .faces = true};
+  }
+  void Prepare(Progress& /*progress*/, bool /*tokens*/) override { PrepareLandmarks(); }
   nlohmann::json Save(const std::string&, ModelArrays&) const override { return {{"kind", "faces"}}; }
 
-  void Describe(const Image& image, std::span<float> out) const override {
+  void Extract(const Image& image, std::span<float> out, TokenGrid* /*tokens*/) const override {
     const AlignedFace face = Align(image, 1);
     std::ranges::fill(out, 0);
     for (const bool mirrored : {false, true}) {
@@ -114,18 +118,18 @@ class AlignedFaces : public Extractor {
  public:
   explicit AlignedFaces(std::unique_ptr<Extractor> network) : network_(std::move(network)) {}
 
-  Index size() const override { return network_->size(); }
-  int min_side() const override { return 128; }
-  bool slow() const override { return true; }
-  void Prepare(Progress& progress) override {
+  ExtractorInfo info() const override {
+    return {.size = network_->info().size, .min_side = kMinSide, .slow = true, .faces = true};
+  }
+  void Prepare(Progress& progress, bool /*tokens*/) override {
     PrepareLandmarks();
-    network_->Prepare(progress);
+    network_->Prepare(progress, /*tokens=*/false);
   }
   nlohmann::json Save(const std::string& prefix, ModelArrays& arrays) const override {
     return {{"kind", "faces"}, {"network", network_->Save(prefix, arrays)}};
   }
-  void Describe(const Image& image, std::span<float> out) const override {
-    network_->Describe(Align(image, 3).image, out);
+  void Extract(const Image& image, std::span<float> out, TokenGrid* /*tokens*/) const override {
+    network_->Extract(Align(image, 3).image, out, nullptr);
     Normalise(out);
   }
 

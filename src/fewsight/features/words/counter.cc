@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fewsight/base/parallel.h"
+#include "fewsight/features/cached_pass.h"
 #include "fewsight/features/words/one_scene.h"
 #include "fewsight/formats/digest.h"
 
@@ -12,6 +13,7 @@ namespace {
 
 constexpr Index kSampleItems = 800;
 constexpr Index kSampleRows = 1000;
+constexpr Index kSampleBlock = 100;
 constexpr Index kBlock = 512;  // Items whose words are held as lists before they become counts.
 
 using ItemFeatures = std::vector<LocalFeatures>;
@@ -23,49 +25,36 @@ class ItemReader {
         vocabularies_(vocabularies),
         fingerprint_(extractor.pipeline.Fingerprint()),
         what_(fingerprint_ + " words"),
-        min_side_(extractor.pipeline.min_side()) {
+        min_side_(extractor.pipeline.info().min_side) {
     for (const Vocabulary& vocabulary : vocabularies) {
       what_ += fmt::format(" {}", vocabulary.kind->name);
       if (vocabulary.kind->find != nullptr) {
         min_side_ = std::max(min_side_, kWordsMinSide);
-      } else if (patches_ = extractor.pipeline.Patches(); patches_ == nullptr) {
+        continue;
+      }
+      const Index width = extractor.pipeline.info().token_width;
+      has_network_ = true;
+      if (width == 0 || (vocabulary.tree && vocabulary.tree->centres().cols() != width)) {
         throw InputError("The model's words need a network that it does not name. Learn it again.");
       }
     }
   }
 
-  bool has_network() const { return patches_ != nullptr; }
+  bool has_network() const { return has_network_; }
   const std::string& what() const { return what_; }
 
-  // Stack rows are read faster than the cache, unless they need a network.
-  std::string Key(Index item, const std::string& what) const {
-    return extractor_.images.file(item) != nullptr || extractor_.pipeline.slow() ? extractor_.Key(item, what)
-                                                                                 : "";
-  }
-
-  std::optional<ItemFeatures> Fetch(const std::string& key) const {
-    const std::optional<std::string> bytes = extractor_.cache.Get(key);
-    return bytes ? UnpackLocalFeatures(*bytes) : std::nullopt;
-  }
-
-  // Any network must be prepared outside a parallel loop, so a first look says whether one is needed.
-  void PrepareFor(std::span<const Index> items, Progress& progress) const {
-    if (!extractor_.pipeline.slow() ||
-        std::ranges::all_of(items, [&](Index item) { return extractor_.cache.Has(Key(item, what_)); }))
-      return;
-    patches_ != nullptr ? patches_->Prepare(progress) : extractor_.pipeline.Prepare(progress);
-  }
-
-  ItemFeatures Read(Index item, bool keep, const Progress& progress) const {
-    const std::string key = Key(item, what_);
-    if (std::optional<ItemFeatures> kept = Fetch(key)) return std::move(*kept);
+  ItemFeatures Read(Index item, const Progress& progress) const {
+    const std::optional<std::string> bytes = extractor_.cache.Get(extractor_.Key(item, what_));
+    if (std::optional<ItemFeatures> kept = bytes ? UnpackLocalFeatures(*bytes) : std::nullopt)
+      return std::move(*kept);
     const std::string row_key = extractor_.Key(item, fingerprint_);
     ItemFeatures locals;
     extractor_.ForEachPicture(item, min_side_, progress, [&](const Image& picture, const Where& where) {
       locals.push_back(See(picture, where));
     });
-    if (keep && !key.empty()) extractor_.cache.Put(key, PackLocalFeatures(locals));
-    if (has_network() && !extractor_.images.is_video(item) && min_side_ == extractor_.pipeline.min_side()) {
+
+    if (has_network() && !extractor_.images.is_video(item) &&
+        min_side_ == extractor_.pipeline.info().min_side) {
       std::string rows;  // The very numbers that classify would compute.
       for (const LocalFeatures& local : locals)
         rows.append(reinterpret_cast<const char*>(local.row.data()), local.row.size() * sizeof(float));
@@ -88,16 +77,10 @@ class ItemReader {
  private:
   LocalFeatures See(const Image& picture, const Where& where) const {
     LocalFeatures local{where, std::vector<float>(extractor_.pipeline.size())};
-    std::vector<float> tokens(patches_ != nullptr ? patches_->size() : 0);
-    if (patches_ != nullptr) {
-      patches_->Describe(picture, tokens);
-      std::copy_n(tokens.begin(), local.row.size(), local.row.begin());
-    } else {
-      extractor_.pipeline.Describe(picture, local.row);
-    }
+    TokenGrid tokens;
+    extractor_.pipeline.Extract(picture, local.row, has_network_ ? &tokens : nullptr);
     for (const auto& [kind, tree] : vocabularies_)
-      local.kinds.push_back(kind->find != nullptr ? kind->find(picture)
-                                                  : PoolPatches(std::span(tokens).subspan(local.row.size())));
+      local.kinds.push_back(kind->find != nullptr ? kind->find(picture) : PoolPatches(tokens));
     return local;
   }
 
@@ -106,8 +89,14 @@ class ItemReader {
   std::string fingerprint_;
   std::string what_;
   int min_side_;
-  std::shared_ptr<Extractor> patches_;
+  bool has_network_ = false;
 };
+
+bool Restore(const std::string& bytes, ItemFeatures& locals) {
+  std::optional<ItemFeatures> kept = UnpackLocalFeatures(bytes);
+  if (kept) locals = std::move(*kept);
+  return kept.has_value();
+}
 
 void AppendCounts(std::vector<std::int32_t> words, SparseMatrix& counts) {
   std::ranges::sort(words);
@@ -136,21 +125,24 @@ void LearnVocabularies(const CollectionExtractor& extractor, double share, std::
   std::vector<Index> items = random.Sample(extractor.images.size(), extractor.images.size());
   std::erase_if(items, [&](Index item) { return extractor.IsEmpty(item); });
   items.resize(std::min(kSampleItems, std::ssize(items)));
-  reader.PrepareFor(items, progress);
-  progress.Begin("Sampling images", std::ssize(items));
+  std::map<Index, ItemFeatures>& sample = words.sample;
+  CachedPass pass(
+      extractor, "Sampling images", std::ssize(items),
+      {.key = [&](Index item) { return extractor.Key(item, reader.what()); },
+       .restore = [&](Index item, const std::string& bytes) { return Restore(bytes, sample.at(item)); },
+       .compute =
+           [&](Index item) { return PackLocalFeatures(sample.at(item) = reader.Read(item, progress)); },
+       .tokens = reader.has_network()});
   std::vector<const LocalFeatures*> locals;
-  for (Index first = 0; first < std::ssize(items) && std::ssize(locals) < kSampleRows; first += 100) {
-    std::vector<ItemFeatures> block(std::min<Index>(100, std::ssize(items) - first));
-    ParallelEach(std::ssize(block), [&](Index i) {
-      ReasonForFailure([&] {
-        block[i] = reader.Read(items[first + i], /*keep=*/true, progress);
-      });  // CountWords says why.
-      progress.Advance();
-    });
-    for (Index i = 0; i < std::ssize(block); ++i) {
-      if (block[i].empty()) continue;
-      for (const LocalFeatures& local : words.sample[items[first + i]] = std::move(block[i]))
-        locals.push_back(&local);
+  for (Index first = 0; first < std::ssize(items) && std::ssize(locals) < kSampleRows;
+       first += kSampleBlock) {
+    const std::span block =
+        std::span(items).subspan(first, std::min(kSampleBlock, std::ssize(items) - first));
+    for (const Index item : block) sample[item];
+    pass.Run(block, progress);
+    for (const Index item : block) {
+      for (const LocalFeatures& local : sample[item]) locals.push_back(&local);
+      if (sample[item].empty()) sample.erase(item);  // CountWords says why.
     }
   }
 
@@ -165,8 +157,9 @@ void LearnVocabularies(const CollectionExtractor& extractor, double share, std::
     }
     const Index size = std::min(std::lround(share * static_cast<double>(kind->max_words)),
                                 std::ssize(points) / kind->descriptors_per_word);
-    tree =
-        std::make_shared<KMeansTree>(FitKMeansTree(std::move(points), kind->width, size, random, progress));
+    tree = std::make_shared<KMeansTree>(FitKMeansTree(
+        std::move(points), kind->find != nullptr ? kind->width : extractor.pipeline.info().token_width, size,
+        random, progress));
     if (kind == &kKeypointWords) words.one_scene = ShowOneScene(photos);
     progress.Advance();
   }
@@ -179,44 +172,53 @@ Descriptions CountWords(const CollectionExtractor& extractor, CountedWords& word
   for (Index item = 0; item < size; ++item) {
     if (!words.sample.contains(item) && !extractor.IsEmpty(item)) unread.push_back(item);
   }
-  reader.PrepareFor(unread, progress);
-  const std::string counted = unread.empty() ? "" : reader.what() + Fingerprint(words.vocabularies);
-  // A network's few tokens are kept, and serve any vocabulary. Visual descriptors would flood the cache.
-  const auto read = [&](Index item) {
-    if (const auto found = words.sample.find(item); found != words.sample.end()) {
-      reader.ToWords(found->second);
-      return found->second;
-    }
-    const std::string key = reader.has_network() ? "" : reader.Key(item, counted);
-    if (std::optional<ItemFeatures> kept = reader.Fetch(key)) return std::move(*kept);
-    ItemFeatures locals = reader.Read(item, reader.has_network(), progress);
+  // A network's few tokens are kept, and serve any vocabulary. Visual descriptors would flood the cache, so
+  // only their words are kept.
+  const bool tokens = reader.has_network();
+  const std::string what = reader.what() + (tokens || unread.empty() ? "" : Fingerprint(words.vocabularies));
+  std::vector<ItemFeatures> block(kBlock);  // Item i is at i % kBlock.
+  const auto restore = [&](Index item, const std::string& bytes) {
+    const bool whole = Restore(bytes, block[item % kBlock]);
+    if (tokens) reader.ToWords(block[item % kBlock]);
+    return whole;
+  };
+  const auto compute = [&](Index item) {
+    ItemFeatures& locals = block[item % kBlock] = reader.Read(item, progress);
+    const std::string descriptors = tokens ? PackLocalFeatures(locals) : "";
     reader.ToWords(locals);
     for (LocalFeatures& local : locals) local.kinds.clear();
-    if (!key.empty()) extractor.cache.Put(key, PackLocalFeatures(locals));
-    return locals;
+    return tokens ? descriptors : PackLocalFeatures(locals);
   };
+  CachedPass pass(extractor, "Describing images", std::ssize(unread),
+                  {.key = [&](Index item) { return extractor.Key(item, what); },
+                   .restore = restore,
+                   .compute = compute,
+                   .tokens = tokens});
 
   Descriptions out;
   std::vector<float> values;
   words.counts.clear();
   for (const Vocabulary& vocabulary : words.vocabularies)
     words.counts.push_back({.cols = vocabulary.tree->words()});
-  progress.Begin("Describing images", size);
+
   for (Index first = 0; first < size; first += kBlock) {
-    std::vector<ItemFeatures> block(std::min(kBlock, size - first));
+    block.assign(std::min(kBlock, size - first), {});
+    pass.Run({std::ranges::lower_bound(unread, first), std::ranges::lower_bound(unread, first + kBlock)},
+             progress);
     std::vector<std::vector<SparseMatrix>> counts(block.size(),
                                                   std::vector<SparseMatrix>(words.vocabularies.size()));
-    std::vector<std::optional<std::string>> reasons(block.size());
+
     ParallelEach(std::ssize(block), [&](Index i) {
-      if (!extractor.IsEmpty(first + i)) reasons[i] = ReasonForFailure([&] { block[i] = read(first + i); });
+      if (const auto sampled = words.sample.find(first + i); sampled != words.sample.end()) {
+        reader.ToWords(sampled->second);
+        block[i] = sampled->second;
+      }
       for (LocalFeatures& local : block[i]) {
         for (std::size_t kind = 0; kind < local.words.size(); ++kind)
           AppendCounts(std::move(local.words[kind]), counts[i][kind]);
       }
-      progress.Advance();
     });
     for (Index i = 0; i < std::ssize(block); ++i) {
-      if (reasons[i]) out.failures.emplace(first + i, std::move(*reasons[i]));
       for (const LocalFeatures& local : block[i]) {
         values.insert(values.end(), local.row.begin(), local.row.end());
         out.item_of_row.push_back(first + i);
@@ -232,7 +234,7 @@ Descriptions CountWords(const CollectionExtractor& extractor, CountedWords& word
       all.values.reserve(expected);
     }
   }
-  extractor.cache.Flush();
+  out.failures = std::move(pass.failures);
   out.values = Matrix({values.data(), std::ssize(out.item_of_row), extractor.pipeline.size()});
   return out;
 }
@@ -243,7 +245,7 @@ LocalFeatures FindWords(const CollectionExtractor& extractor, const CountedWords
   ItemFeatures locals;
   if (sampled == words.sample.end()) {
     const ItemReader reader(extractor, words.vocabularies);
-    locals = reader.Read(item, /*keep=*/false, Progress());
+    locals = reader.Read(item, Progress());
     reader.ToWords(locals);
   }
   for (const LocalFeatures& local : sampled == words.sample.end() ? locals : sampled->second) {

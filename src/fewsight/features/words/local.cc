@@ -77,22 +77,22 @@ const WordKind kKeypointWords = {"keypoints",  kSiftWidth, 65'536, 10, {.weight 
 const WordKind kDenseWords = {"dense", kSiftWidth, 16384, 12, {.near_copy = 0.45F}, FindDense};
 const WordKind kColourWords = {"colours", 4, 2048, 12, {.weight = 0.4F, .near_copy = 0}, FindColours};
 const WordKind kMserWords = {"regions", kSiftWidth, 5000, 4, {}, FindRegions};
-const WordKind kPatchWords = {"patches", 384, 4096, 8, {.weight = 1, .min_noise = 0.04F, .near_copy = 0.6F},
+const WordKind kPatchWords = {"patches", 0, 4096, 8, {.weight = 1, .min_noise = 0.04F, .near_copy = 0.6F},
                               nullptr};
 
-Descriptors PoolPatches(std::span<const float> tokens) {
-  const Index width = kPatchWords.width;
-  const Index side = std::lround(std::sqrt(std::ssize(tokens) / width));
-  const Index cells = CeilDiv(side, 2);
-  Matrix sums(cells * cells, width);
-  for (Index i = 0; i < side * side; ++i)
-    Axpy(1, tokens.subspan(i * width, width), sums.row(i / side / 2 * cells + i % side / 2));
-  const auto share = [&](Index cell) {
+Descriptors PoolPatches(const TokenGrid& grid) {
+  const Index cols = CeilDiv(grid.cols, 2);
+  Matrix sums(CeilDiv(grid.rows, 2) * cols, grid.tokens.cols());
+  for (Index i = 0; i < grid.tokens.rows(); ++i)
+    Axpy(1, grid.tokens.row(i), sums.row(i / grid.cols / 2 * cols + i % grid.cols / 2));
+  const auto centre = [](Index cell, Index side) {
     return std::min(1.0F, static_cast<float>(2 * cell + 1) / static_cast<float>(side));
   };
-  Descriptors out{width};
+  Descriptors out{sums.cols()};
   for (Index i = 0; i < sums.rows(); ++i)
-    out.Add({share(i % cells), share(i / cells), share(0)}, sums.row(i));
+    out.Add(
+        {centre(i % cols, grid.cols), centre(i / cols, grid.rows), centre(0, std::max(grid.rows, grid.cols))},
+        sums.row(i));
   return out;
 }
 

@@ -4,14 +4,15 @@
 #include <string_view>
 
 #include "fewsight/base/image.h"
+#include "fewsight/features/extractor.h"
 #include "fewsight/features/words/descriptors.h"
-#include "fewsight/math/word_traits.h"
+#include "fewsight/math/similarity_traits.h"
 
 namespace fewsight {
 
 struct WordKind {
   std::string_view name;
-  Index width = 0;                 // Of a descriptor.
+  Index width = 0;                 // Of a descriptor. A network's tokens have their own.
   Index max_words = 0;             // In its vocabulary,
   Index descriptors_per_word = 0;  // and how many of the collection's each needs.
   WordTraits traits;
@@ -24,8 +25,8 @@ extern const WordKind kColourWords;
 extern const WordKind kMserWords;  // SIFT at maximally stable regions, as in TOP-SPIN.
 extern const WordKind kPatchWords;
 
-// From the tokens of a square of patches, row by row: the means of 2 x 2 of them.
-Descriptors PoolPatches(std::span<const float> tokens);
+// The means of 2 x 2 patches.
+Descriptors PoolPatches(const TokenGrid& grid);
 
 // Throws an input error if there is none of that name.
 const WordKind& FindWordKind(std::string_view name);

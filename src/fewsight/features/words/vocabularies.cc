@@ -16,10 +16,9 @@ class WordHistograms : public Extractor {
     }
   }
 
-  Index size() const override { return size_; }
-  int min_side() const override { return kWordsMinSide; }
+  ExtractorInfo info() const override { return {.size = size_, .min_side = kWordsMinSide}; }
 
-  void Describe(const Image& image, std::span<float> out) const override {
+  void Extract(const Image& image, std::span<float> out, TokenGrid* /*tokens*/) const override {
     std::ranges::fill(out, 0);
     for (const auto& [kind, tree] : vocabularies_) {
       const Descriptors found = kind->find(image);
@@ -49,7 +48,7 @@ nlohmann::json SaveVocabularies(const Vocabularies& vocabularies, const std::str
   for (const auto& [kind, tree] : vocabularies) {
     kinds.push_back(kind->name);
     const std::string name = prefix + std::string(kind->name);
-    Matrix centres = Matrix::Uninitialised(tree->centres().rows(), kind->width);
+    Matrix centres = Matrix::Uninitialised(tree->centres().rows(), tree->centres().cols());
     Widen(tree->centres().values(), centres.values());
     arrays.by_name[name + ".centres"] = std::move(centres);
     arrays.PutWhole(name + ".children", std::span(tree->children()));
@@ -62,7 +61,8 @@ Vocabularies LoadVocabularies(const nlohmann::json& saved, const std::string& pr
   Vocabularies vocabularies;
   for (const std::string name : saved) {
     const WordKind& kind = FindWordKind(name);
-    const Matrix& wide = arrays.Get(prefix + name + ".centres", ModelArrays::kAny, kind.width);
+    const Matrix& wide = arrays.Get(prefix + name + ".centres", ModelArrays::kAny,
+                                    kind.find != nullptr ? kind.width : ModelArrays::kAny);
     BasicMatrix<std::int8_t> centres(wide.rows(), wide.cols());
     ForEachRow(wide, [&](Index i) { RoundToBytes(wide.row(i), centres.row(i)); });
     std::vector<int> children =

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "fewsight/base/error.h"
-#include "fewsight/base/memory.h"
+#include "fewsight/base/os/memory.h"
 #include "fewsight/learn/propagation/confidence_weights.h"
 #include "fewsight/math/logistic.h"
 

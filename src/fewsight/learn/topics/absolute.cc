@@ -10,12 +10,6 @@
 namespace fewsight {
 namespace {
 
-// Cosines.
-constexpr float kUnrelated = 0.1F;
-constexpr float kRelated = 0.3F;
-constexpr float kOneSubject = 0.33F;
-constexpr float kSameThing = 0.55F;
-
 // The median cosine between different members.
 float Cohesion(MatrixView vectors, std::span<const Index> members) {
   std::vector<Index> some;
@@ -57,12 +51,13 @@ void JoinSameThings(MatrixView vectors, const SimilarityGraph& similarity, std::
 
 }  // namespace
 
-void FadeUnrelated(MatrixView vectors, SimilarityGraph& similarity) {
+void FadeUnrelated(MatrixView vectors, const CosineThresholds& cosines, SimilarityGraph& similarity) {
   ForEachRow(similarity.strength, [&](Index i) {
     std::vector<std::pair<float, std::int32_t>> links;
     for (Index k = 0; k < similarity.nearest.cols(); ++k) {
       const std::int32_t j = similarity.nearest(i, k);
-      const float share = (Dot(vectors.row(i), vectors.row(j)) - kUnrelated) / (kRelated - kUnrelated);
+      const float share =
+          (Dot(vectors.row(i), vectors.row(j)) - cosines.unrelated) / (cosines.related - cosines.unrelated);
       links.emplace_back(
           std::min(similarity.strength(i, k), similarity.strength(i, k) * std::clamp(share, 0.0F, 1.0F)), j);
     }
@@ -72,18 +67,19 @@ void FadeUnrelated(MatrixView vectors, SimilarityGraph& similarity) {
   });
 }
 
-void JudgeGroups(MatrixView vectors, const SimilarityGraph& similarity, std::vector<Group>& groups) {
+void JudgeGroups(MatrixView vectors, const CosineThresholds& cosines, const SimilarityGraph& similarity,
+                 std::vector<Group>& groups) {
   JoinSameThings(vectors, similarity, groups);
   ParallelEach(std::ssize(groups), [&](Index g) {
     const float cohesion = Cohesion(vectors, groups[g].members);
     groups[g].significant =
-        cohesion >= kSameThing ||
-        (groups[g].significant && (cohesion >= kRelated || groups[g].members.size() >= 20));
+        cohesion >= cosines.same_thing ||
+        (groups[g].significant && (cohesion >= cosines.related || groups[g].members.size() >= 20));
   });
 }
 
-bool ShowOneSubject(MatrixView vectors) {
-  return Cohesion(vectors, CountUpTo(vectors.rows())) >= kOneSubject;
+bool ShowOneSubject(MatrixView vectors, const CosineThresholds& cosines) {
+  return Cohesion(vectors, CountUpTo(vectors.rows())) >= cosines.one_subject;
 }
 
 }  // namespace fewsight

@@ -10,8 +10,6 @@
 namespace fewsight {
 namespace {
 
-constexpr float kNearCopy = 0.92F;  // The cosine of absolute vectors.
-
 constexpr float kClear =
     0.85F;  // The confidence with which an item that is in no group gets a topic after all.
 
@@ -64,19 +62,19 @@ class Finder {
   Finder(std::span<const Channel> rows, const TopicOptions& options, Random& random, Progress& progress)
       : rows_(rows), options_(options), random_(random), progress_(progress), traits_(options.traits) {
     if (rows[0].is_dense())
-      traits_.insert(traits_.begin(), {.near_copy = options.absolute ? kNearCopy : 0.995F});
+      traits_.insert(traits_.begin(), {.near_copy = options.cosines ? options.cosines->near_copy : 0.995F});
     traits_.resize(rows.size());
     if (size() < 3) return;
     const Channel white =
-        options.absolute ? Channel{LearnEmbedding(rows[0].dense, CountUpTo(size()), Whitening::kHalf, random)
-                                       .Embed(rows[0].dense)}
-                         : Channel();
+        options.cosines ? Channel{LearnEmbedding(rows[0].dense, CountUpTo(size()), Whitening::kHalf, random)
+                                      .Embed(rows[0].dense)}
+                        : Channel();
     std::vector<WeightedChannel> channels;
     for (std::size_t c = 0; c < rows.size(); ++c)
       channels.push_back(
-          {c == 0 && options.absolute ? &white : &rows[c], traits_[c].weight, traits_[c].min_noise});
+          {c == 0 && options.cosines ? &white : &rows[c], traits_[c].weight, traits_[c].min_noise});
     similarity_ = BuildSimilarityGraph(channels, random, progress);
-    if (options.absolute) FadeUnrelated(rows[0].dense, similarity_);
+    if (options.cosines) FadeUnrelated(rows[0].dense, *options.cosines, similarity_);
   }
 
   Index size() const { return rows_[0].rows(); }
@@ -91,11 +89,11 @@ class Finder {
       groups = DivideIntoGroups(similarity_, std::min(*options_.topics, size()), random_, progress_);
     } else if (!options_.topics && size() >= 3) {
       groups = FindGroups(similarity_, random_, progress_);
-      if (options_.absolute) JudgeGroups(rows_[0].dense, similarity_, groups);
+      if (options_.cosines) JudgeGroups(rows_[0].dense, *options_.cosines, similarity_, groups);
       std::erase_if(groups, [](const Group& group) { return !group.significant; });
     }
-    const bool alike =
-        size() == 1 || options_.one_scene || (options_.absolute && ShowOneSubject(rows_[0].dense));
+    const bool alike = size() == 1 || options_.one_scene ||
+                       (options_.cosines && ShowOneSubject(rows_[0].dense, *options_.cosines));
     one_subject = options_.topics ? options_.topics == 1 : alike && !FallsApart(groups, size());
     if (one_subject) return {Everything(rows_)};
     std::ranges::stable_sort(groups, std::greater(), [](const Group& group) { return group.members.size(); });
@@ -165,7 +163,7 @@ Topics FindTopics(TopicData data, const TopicOptions& options, Progress& progres
   Topics topics;
   TopicScorer& model = topics.model;
   if (data.vectors.cols() > 0) {
-    if (!options.absolute)
+    if (!options.cosines)
       model.embedding = LearnEmbedding(data.vectors, unique.firsts, Whitening::kHalf, random);
     model.parts.emplace_back();
   }
@@ -180,7 +178,7 @@ Topics FindTopics(TopicData data, const TopicOptions& options, Progress& progres
   Finder finder(rows, options, random, progress);
   const std::vector<Group> groups = finder.Groups(topics.one_subject);
   model.has_contrast =
-      options.absolute || !topics.one_subject || std::ssize(groups[0].members) + 3 <= finder.size();
+      options.cosines || !topics.one_subject || std::ssize(groups[0].members) + 3 <= finder.size();
   progress.Begin("Describing the topics", 0);
   const std::vector<float> held_out =
       FitComponents(rows, finder.Weights(), groups, options.words.value_or(300), random, model);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fewsight/learn/topics/scorer.h"
-#include "fewsight/math/word_traits.h"
+#include "fewsight/math/similarity_traits.h"
 
 namespace fewsight {
 
@@ -15,9 +15,8 @@ struct TopicOptions {
   std::optional<Index>
       words;  // In a topic's component, of each kind. By default 300; 50 for the paper's method.
   std::vector<WordTraits> traits;  // For each kind of word; empty for the usual ones.
-  // Whether the vectors of unrelated items have a cosine near 0, as dinov2's do. Then likeness needs no
-  // comparison with the rest of the collection.
-  bool absolute = false;
+  // If these are known, similarity needs no comparison with the rest of the collection.
+  std::optional<CosineThresholds> cosines;
   bool one_scene = false;  // Whether most items are known to overlap.
   std::uint64_t seed = 0;
 };

@@ -1,4 +1,4 @@
-#include "fewsight/base/memory.h"
+#include "fewsight/base/os/memory.h"
 
 #include <sys/mman.h>
 #include <sys/resource.h>
