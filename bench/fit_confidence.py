@@ -138,7 +138,7 @@ def print_header(table: np.ndarray) -> None:
 namespace fewsight {{
 
 // clang-format off
-inline constexpr float kConfidenceWeights[kEvidenceCount][kClueCount] = {{
+inline constexpr float kConfidenceWeights[kConfidenceFeatures][kDifficultyFeatures] = {{
 {rows}}};
 // clang-format on
 

@@ -1,5 +1,6 @@
 """The jobs from Python, alone and on a cluster."""
 
+import json
 import os
 import pickle
 import signal
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,7 @@ import pytest
 import scipy.sparse
 from distributed import Client, LocalCluster
 from PIL import Image
-from support import SAMPLES, blobs, is_right, read, write_album, write_scenes
+from support import SAMPLES, Server, blobs, is_right, read, write_album, write_scenes
 
 import fewsight
 
@@ -77,6 +79,34 @@ def test_matrices_and_labels_in_every_form():
     assert (x == before).all()
 
 
+def test_boxes_and_tags_in_memory_stay_with_a_saved_run(cli, tmp_path):
+    boxes = write_scenes(tmp_path / "scenes", range(4))
+    pickle.loads(pickle.dumps(fewsight.detect(tmp_path / "scenes", boxes, features="hog"))).save(tmp_path / "found")
+    cli.run("export", tmp_path / "found", "--to=coco", "-o", tmp_path / "coco.json")
+    exported = json.loads((tmp_path / "coco.json").read_text())["annotations"]
+    assert sorted(tuple(entry["bbox"]) for entry in exported) == sorted(box[2:] for box in boxes)
+
+    album = write_album(tmp_path / "album", range(4))
+    tags = {path.name: ["=" + path.stem[:-1]] for path in album.iterdir()}
+    fewsight.tag(album, tags, regions="grid", features="hog").save(out := tmp_path / "tagged")
+    assert "'=down" in (out / "given-tags.csv").read_text()
+    with Server(cli, out) as server:
+        server.request("answers", {"changes": [{"cards": [0], "rows": [{"label": "new"}]}]})
+        server.stop()
+    assert fewsight.load(out).classes == ["=across", "=down", "new"]
+
+
+@pytest.mark.parametrize("job", [fewsight.suggest, lambda found: fewsight.classify(found, TWO)])
+def test_review_takes_the_features_of_a_run_on_features(cli, album, job):
+    found = pickle.loads(pickle.dumps(fewsight.features(album, input_size=56, float32=True)))
+    job(found).save(out := cli.fresh())
+    with Server(cli, out) as server:
+        server.request("answers", {"changes": [{"cards": [n], "rows": [{"label": str(n)}]} for n in (1, 11)]})
+        server.stop()
+    network = json.loads(zipfile.ZipFile(out / "model.fewsight").read("manifest.json"))["features"]["extractors"][0]
+    assert (network["width"], network["float32"]) == (56, True) and "11" in fewsight.load(out).classes
+
+
 def test_errors_are_pythons_with_our_messages(tmp_path):
     with pytest.raises(FileNotFoundError, match="Check the path"):
         fewsight.topics(tmp_path / "nowhere")
@@ -88,6 +118,8 @@ def test_errors_are_pythons_with_our_messages(tmp_path):
         fewsight.classify(np.eye(3), {0: "a", 9: "b"})
     with pytest.raises(ValueError, match="from 0 to 1"):
         fewsight.topics(np.eye(3), min_confidence=2)
+    with pytest.raises(ValueError, match="no such option"):
+        fewsight.topics(np.eye(3), colour="red")
 
 
 def test_a_long_call_lets_python_run_and_stops_on_ctrl_c():

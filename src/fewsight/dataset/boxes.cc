@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <pugixml.hpp>
 
 #include "fewsight/base/error.h"
@@ -196,8 +195,11 @@ void ReadFolder(const Path& folder, Boxes& boxes) {
         stem.starts_with("readme"))
       continue;
     const std::string id = EscapeBytes(path.lexically_relative(folder).replace_extension().string());
-    voc ? ReadXml(InputFile(path), id, boxes)
-        : ReadYolo(InputFile(path), boxes.named.emplace_back(id), names, boxes.annotations);
+    if (voc) {
+      ReadXml(InputFile(path), id, boxes);
+    } else {
+      ReadYolo(InputFile(path), boxes.named.emplace_back(id), names, boxes.annotations);
+    }
   }
 }
 

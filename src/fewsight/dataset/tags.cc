@@ -59,7 +59,9 @@ bool CommasSeparate(std::span<const TagList> lists) {
   return 3 * telling > with_comma;
 }
 
-void Tidy(std::vector<TagList>& lists, Progress& progress) {
+// Names from a list are spelt as it has them.
+void Finish(const std::optional<NameFinder>& finder, std::vector<TagList>& lists, Progress& progress) {
+  if (finder) return NoteUnfound(*finder, lists, progress);
   if (CommasSeparate(lists)) {
     for (TagList& list : lists) list.tags = Split(fmt::format("{}", fmt::join(list.tags, ",")), ",");
   }
@@ -101,7 +103,7 @@ std::vector<TagList> ReadTags(const TableSource& source, const TableSource& name
                        Quote(tags[0]));
     if (!row[id].empty()) lists.push_back({std::string(row[id]), table.Place(row), std::move(tags)});
   }
-  finder ? NoteUnfound(*finder, lists, progress) : Tidy(lists, progress);
+  Finish(finder, lists, progress);
   return lists;
 }
 
@@ -134,7 +136,7 @@ std::vector<TagList> ReadEmbeddedTags(const Collection& collection, const TableS
     throw InputError(
         "{}: its photos have captions, but no keywords. Give --names, with the names to look for.",
         collection.path.string());
-  finder ? NoteUnfound(*finder, lists, progress) : Tidy(lists, progress);
+  Finish(finder, lists, progress);
   return lists;
 }
 

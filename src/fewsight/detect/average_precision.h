@@ -1,4 +1,4 @@
-// How well boxes were found: average precision as Pascal VOC and as COCO define it.
+// Matching boxes by IoU, and average precision (AP) as Pascal VOC and as COCO define it.
 #pragma once
 
 #include <span>

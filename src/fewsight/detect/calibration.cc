@@ -35,8 +35,11 @@ Calibration FitCalibration(const DetectionDataset& dataset, int label, std::span
     scores.push_back(score);
     right.push_back(verdict == Verdict::kRight ? 1 : 0);
   }
+  constexpr float kMinSlope = 0.5F;  // So that confidence keeps the order of the scores.
+  constexpr float kMinThreshold =
+      0.2F;  // Lower would list mostly false alarms for a class that was hardly learnt.
   Logistic confidence = FitLogistic(scores, right);
-  confidence.slope = std::max(confidence.slope, 0.5F);
+  confidence.slope = std::max(confidence.slope, kMinSlope);
   for (HeldOut& photo : held_out) {
     for (Detection& one : photo.found) {
       if (one.label == label) one.confidence = confidence(one.score);
@@ -46,7 +49,8 @@ Calibration FitCalibration(const DetectionDataset& dataset, int label, std::span
   // itself.
   double best = 0;
   for (const PrecisionPoint& point : PrecisionCurve(judged, true_boxes)) best = std::max(best, point.f1());
-  return {.confidence = confidence, .threshold = std::clamp(static_cast<float>(best / 2), 0.2F, 0.5F)};
+  return {.confidence = confidence,
+          .threshold = std::clamp(static_cast<float>(best / 2), kMinThreshold, 0.5F)};
 }
 
 std::vector<PrecisionPoint> CurveOf(const DetectionDataset& dataset, std::span<const HeldOut> held_out,

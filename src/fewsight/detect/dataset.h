@@ -1,4 +1,4 @@
-// What a detector learns from.
+// What a detector learns from: images with their ground-truth boxes.
 #pragma once
 
 #include <functional>

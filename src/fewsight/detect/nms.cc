@@ -18,13 +18,14 @@ std::vector<Index> NonMaxSuppression(std::span<const Detection> found, double ma
 }
 
 void PenaliseNested(std::vector<Detection>& found) {
-  constexpr double kHarmless = 0.4;  // Of the smaller box.
+  constexpr double kHarmless = 0.4;  // Of the smaller box. Higher spares objects that touch, and more parts.
+  constexpr float kGood = -0.5F;     // The score from which a box puts those in it into doubt.
   for (Index i = std::ssize(found) - 1; i > 0; --i) {
     double doubt = 0;
-    for (Index j = 0; j < i && found[j].score > -0.5F; ++j) {
+    for (Index j = 0; j < i && found[j].score > kGood; ++j) {
       const Box& box = found[i].box;
       const double shared = box.Intersection(found[j].box).area() / std::min(box.area(), found[j].box.area());
-      doubt = std::max(doubt, (shared - kHarmless) * std::min(1.0F, 0.5F + found[j].score));
+      doubt = std::max(doubt, (shared - kHarmless) * std::min(1.0F, found[j].score - kGood));
     }
     found[i].score -= static_cast<float>(doubt);
   }

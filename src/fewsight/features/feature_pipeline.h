@@ -1,4 +1,4 @@
-// The whole way from an image to its row of numbers. A model keeps its pipeline.
+// The whole way from an image to its row of features. A model keeps its pipeline.
 #pragma once
 
 #include <functional>

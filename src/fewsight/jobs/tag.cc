@@ -6,7 +6,7 @@
 #include "fewsight/dataset/ranked_tags.h"
 #include "fewsight/jobs/tag_report.h"
 #include "fewsight/learn/bags/fit.h"
-#include "fewsight/model/tagger.h"
+#include "fewsight/model/kinds.h"
 #include "fewsight/pipeline/bag_assignment.h"
 
 namespace fewsight {

@@ -9,7 +9,7 @@
 #include "fewsight/formats/name_list.h"
 #include "fewsight/jobs/topics_report.h"
 #include "fewsight/learn/topics/top_spin.h"
-#include "fewsight/model/topics.h"
+#include "fewsight/model/kinds.h"
 
 namespace fewsight {
 namespace {

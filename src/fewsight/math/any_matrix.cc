@@ -9,7 +9,11 @@ float AnyMatrix::Dot(Index row, std::span<const float> with) const {
 }
 
 void AnyMatrix::AddRowTo(Index row, float factor, std::span<float> sum) const {
-  is_dense() ? Axpy(factor, dense.row(row), sum) : sparse.AddRowTo(row, factor, sum);
+  if (is_dense()) {
+    Axpy(factor, dense.row(row), sum);
+  } else {
+    sparse.AddRowTo(row, factor, sum);
+  }
 }
 
 std::vector<float> AnyMatrix::Mean(std::span<const Index> of_rows) const {

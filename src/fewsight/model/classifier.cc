@@ -1,9 +1,10 @@
-#include "fewsight/model/classifier.h"
+// A classifier as a Model. docs/formats.md names its arrays.
 
 #include <nlohmann/json.hpp>
 
 #include "fewsight/base/limits.h"
 #include "fewsight/formats/model_file.h"
+#include "fewsight/model/kinds.h"
 
 namespace fewsight {
 namespace {

@@ -1,6 +1,7 @@
-#include "fewsight/model/detector.h"
+// A detector as a Model. docs/formats.md names its arrays.
 
 #include "fewsight/formats/model_file.h"
+#include "fewsight/model/kinds.h"
 
 namespace fewsight {
 namespace {

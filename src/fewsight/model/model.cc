@@ -3,10 +3,7 @@
 #include "fewsight/base/text.h"
 #include "fewsight/formats/model_file.h"
 #include "fewsight/model/as_features.h"
-#include "fewsight/model/classifier.h"
-#include "fewsight/model/detector.h"
-#include "fewsight/model/tagger.h"
-#include "fewsight/model/topics.h"
+#include "fewsight/model/kinds.h"
 
 namespace fewsight {
 namespace {

@@ -1,6 +1,7 @@
-#include "fewsight/model/tagger.h"
+// A model of tags as a Model. docs/formats.md names its arrays.
 
 #include <nlohmann/json.hpp>
+#include "fewsight/model/kinds.h"
 
 namespace fewsight {
 namespace {
@@ -22,7 +23,11 @@ void Save(const Tagger& tagger, nlohmann::json& manifest, ModelArrays& arrays) {
   if (map.projection.rows() > 0) arrays.Put("projection", map.projection);
   arrays.Put("weights", tagger.weights);
   arrays.Put("offsets", tagger.offsets);
-  tagger.paper ? arrays.Put("metric", tagger.metric) : arrays.Put("priors", tagger.priors);
+  if (tagger.paper) {
+    arrays.Put("metric", tagger.metric);
+  } else {
+    arrays.Put("priors", tagger.priors);
+  }
   if (const std::optional<Citations>& known = tagger.citations) {
     arrays.Put("cited.points", known->points);
     arrays.PutWhole("cited.bags", known->bag_of);

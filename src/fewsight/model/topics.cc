@@ -1,8 +1,8 @@
-#include "fewsight/model/topics.h"
+// A model of topics as a Model. docs/formats.md names its arrays.
 
 #include <nlohmann/json.hpp>
 
-#include "fewsight/model/classifier.h"
+#include "fewsight/model/kinds.h"
 
 namespace fewsight {
 namespace {

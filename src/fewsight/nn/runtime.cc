@@ -1,7 +1,6 @@
 #include "fewsight/nn/runtime.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/os/environment.h"

@@ -1,4 +1,4 @@
-// From BOXES to what a detector learns from.
+// From BOXES to the data set of a detector.
 #pragma once
 
 #include <optional>

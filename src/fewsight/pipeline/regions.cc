@@ -3,8 +3,6 @@
 #include "fewsight/base/error.h"
 #include "fewsight/base/parallel.h"
 #include "fewsight/base/text.h"
-#include "fewsight/dataset/boxes.h"
-#include "fewsight/dataset/id_index.h"
 
 namespace fewsight {
 namespace {

@@ -27,7 +27,10 @@ std::string AnnotationStore::Format(const std::map<Index, std::vector<Answer>>& 
 
 void AnnotationStore::Change(const Changes& changes) {
   std::map<Index, std::vector<Answer>> cards = cards_;
-  for (const auto& [card, rows] : changes) rows ? void(cards[card] = *rows) : void(cards.erase(card));
+  for (const auto& [card, rows] : changes) {
+    cards.erase(card);
+    if (rows) cards.emplace(card, *rows);
+  }
   std::string text = Format(cards);
   if (std::filesystem::exists(path_) && InputFile(path_).All() != written_) {
     const Path kept = KeptPath(path_);

@@ -32,8 +32,7 @@ Relearner::Status Relearner::status() const {
 void Relearner::Loop() {
   for (std::unique_lock lock(mutex_); !stopped_;) {
     if (!due_ || std::chrono::steady_clock::now() < *due_) {
-      due_ ? void(changed_.wait_until(lock, std::chrono::steady_clock::time_point(*due_)))
-           : changed_.wait(lock);
+      changed_.wait_until(lock, due_.value_or(std::chrono::steady_clock::now() + std::chrono::hours(1)));
       continue;
     }
     due_.reset();

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "fewsight/detect/hog/parameters.h"
 #include "fewsight/math/decompose.h"
 #include "fewsight/math/product.h"
 #include "fewsight/math/rows.h"
@@ -9,9 +10,7 @@
 namespace fewsight {
 namespace {
 
-constexpr Index kMaxExamples = 700;  // Of a rescorer. Its model keeps them all.
-
-// One class's detections in one photo, and what a second look saw of the first of them.
+// One class's detections in one photo, and what rescoring saw of the first of them.
 struct Proposals {
   Index photo = 0;
   std::vector<Detection> found;
@@ -68,14 +67,14 @@ Rescorer FitRescorer(const DetectionDataset& dataset, int label, std::span<const
     }
   }
   if (rows.empty()) return {};
-  const std::vector<Index> some = Random(0).Sample(std::ssize(rows), kMaxExamples);
+  const std::vector<Index> some = Random(0).Sample(std::ssize(rows), kRescoring.max_examples);
   Matrix points;
   for (const Index i : some) points.Append(rows[i], std::ssize(rows[i]), std::ssize(some));
   Rescorer rescorer{.centre = MeasureColumns(points).mean};
   for (Index i = 0; i < points.rows(); ++i) Axpy(-1, rescorer.centre, points.row(i));
   NormaliseRows(points);
   rescorer.readout = FitKernelRidge(points, Gather({merits.data(), std::ssize(merits), 1}, some), points,
-                                    /*sharpness=*/1, /*ridge=*/0.3F)
+                                    /*sharpness=*/1, kRescoring.ridge)
                          .model;
   return rescorer;
 }
@@ -128,8 +127,8 @@ Trial TryRescoring(const DetectionDataset& dataset, int label, std::span<Proposa
     }
     const double precision =
         AveragePrecision(CurveOf(dataset, held_out, label, &Detection::score), Protocol::kVoc);
-    constexpr double kLuck = 0.005;
-    if (precision > best.precision + kLuck)
+
+    if (precision > best.precision + kRescoring.luck)
       std::tie(best.rescorer.share, best.held_out, best.precision) =
           std::tuple(share, std::move(held_out), precision);
   }
@@ -144,7 +143,7 @@ std::vector<HeldOut> FitRescorers(const DetectionDataset& dataset, std::span<con
   const bool paper = scanner.method == Method::kPaper;
   scanner.Prepare(progress);
   const bool network = scanner.has_network();
-  // A glance takes 400 KB, and a description 16.
+  // A region of interest takes 400 KB, and a description 16.
   const Index max_rescored = std::max<Index>(4, (network ? 800 : 8000) / (classes * std::ssize(photos)));
   std::vector<std::vector<Proposals>> all_proposals(classes, std::vector<Proposals>(photos.size()));
   progress.Begin("Checking on held-out photos", std::ssize(photos));
@@ -160,8 +159,11 @@ std::vector<HeldOut> FitRescorers(const DetectionDataset& dataset, std::span<con
       for (Detection& each : proposals.found) each.label = label;
       for (Index d = 0; !paper && d < std::min(max_rescored, CountToRescore(proposals.found, network)); ++d) {
         const Box& box = proposals.found[d].box;
-        network ? proposals.rois.push_back(ExtractRoi(scanner.network, photo, box))
-                : proposals.descriptions.push_back(DescribeBox(photo, scanner.channels.palette, box));
+        if (network) {
+          proposals.rois.push_back(ExtractRoi(scanner.network, photo, box));
+        } else {
+          proposals.descriptions.push_back(DescribeBox(photo, scanner.channels.palette, box));
+        }
       }
     }
     progress.Advance();

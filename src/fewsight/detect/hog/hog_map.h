@@ -1,4 +1,5 @@
-// Cells of 4 x 4 pixels: the 31 gradient channels of Felzenszwalb et al. (2010), contrast, and colour.
+// Histograms of oriented gradients (HOG) in cells of 4 x 4 pixels: the 31 channels of Felzenszwalb et al.
+// (2010), with contrast and colour.
 #pragma once
 
 #include <span>

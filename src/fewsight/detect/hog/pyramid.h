@@ -1,4 +1,4 @@
-// A photo's cells at many scales, and the windows on them.
+// A HOG feature pyramid: a photo's cells at many scales, and the sliding windows on them.
 #pragma once
 
 #include <span>

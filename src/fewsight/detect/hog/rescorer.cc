@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "fewsight/detect/hog/parameters.h"
 #include "fewsight/features/curvature.h"
 #include "fewsight/math/kernels.h"
 #include "fewsight/math/rows.h"
@@ -32,8 +33,8 @@ std::vector<float> DescribeBox(const Photo& photo, const Palette& palette, const
   std::vector<float> pairs(bends.rows() * (bends.rows() - 1) / 2);
   SelfSimilarity(bends, pairs);
   SignedRoots(bends.values(), bends.values());
-  Append(bends.values(), 0.25F, out);
-  Append(pairs, 0.25F, out);
+  Append(bends.values(), kRescoring.curvature_weight, out);
+  Append(pairs, kRescoring.curvature_weight, out);
   Normalise(out);
   return out;
 }
@@ -46,9 +47,9 @@ Box RoiTokens::PatchBox(Index patch) const {
 }
 
 RoiTokens ExtractRoi(const FeaturePipeline& network, const Photo& photo, const Box& box) {
-  constexpr double kAround = 0.35;
   const double aspect = std::sqrt(std::clamp(box.width / box.height, 0.25, 4.0));
-  RoiTokens roi{Grown(box, kAround / aspect, kAround * aspect).Intersection(photo.frame())};
+  RoiTokens roi{
+      Grown(box, kRescoring.context / aspect, kRescoring.context * aspect).Intersection(photo.frame())};
   const ExtractorInfo info = network.info();
   roi.pooled.resize(info.size);
   TokenGrid grid;
@@ -65,7 +66,8 @@ Box RefineBox(const RoiTokens& roi, std::span<const float> inside, const Box& st
   for (Index y = 0; y < side; ++y) {
     for (Index x = 0; x < side; ++x) {
       const Box patch = roi.PatchBox(y * side + x);
-      const float prior = 0.2F * static_cast<float>(2 * patch.Intersection(start).area() / patch.area() - 1);
+      const float prior =
+          kRescoring.prior * static_cast<float>(2 * patch.Intersection(start).area() / patch.area() - 1);
       const float vote =
           std::clamp(Dot(roi.patches.row(y * side + x), inside) + inside.back(), -1.0F, 1.0F) + prior;
       sums(y + 1, x + 1) = vote + sums(y, x + 1) + sums(y + 1, x) - sums(y, x);
@@ -87,9 +89,10 @@ Box RefineBox(const RoiTokens& roi, std::span<const float> inside, const Box& st
       }
     }
   }
-  constexpr double kTrust = 0.65;  // Patches are coarse, and the first box is a second opinion.
-  return {std::lerp(start.x, best.x, kTrust), std::lerp(start.y, best.y, kTrust),
-          std::lerp(start.width, best.width, kTrust), std::lerp(start.height, best.height, kTrust)};
+
+  return {std::lerp(start.x, best.x, kRescoring.trust), std::lerp(start.y, best.y, kRescoring.trust),
+          std::lerp(start.width, best.width, kRescoring.trust),
+          std::lerp(start.height, best.height, kRescoring.trust)};
 }
 
 std::vector<float> DescribeBox(const RoiTokens& roi, const Box& box) {

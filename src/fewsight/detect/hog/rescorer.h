@@ -1,4 +1,4 @@
-// A second look at the best boxes: a kernel on richer features than a sliding window can afford.
+// Rescoring the best proposals, by a kernel on richer features than a sliding window can afford.
 #pragma once
 
 #include <memory>
@@ -43,7 +43,7 @@ struct Rescorer {
   std::vector<float> Score(Matrix descriptions) const;
 };
 
-// The boxes of one class that get a second look: the first few, best first.
+// The boxes of one class that get rescoring: the first few, best first.
 Index CountToRescore(std::span<const Detection> found, bool network);
 
 }  // namespace fewsight

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "fewsight/base/parallel.h"
+#include "fewsight/detect/hog/parameters.h"
 #include "fewsight/math/kernels.h"
 #include "fewsight/math/rows.h"
 
@@ -90,8 +91,8 @@ Box Vote(const Detection& best, std::span<const Detection> all) {
   Box sum;
   double total = 0;
   for (const Detection& other : all) {
-    if (other.box.IoU(best.box) <= 0.5) continue;
-    const double weight = std::exp(3 * std::min(other.score - best.score, 5.0F));
+    if (other.box.IoU(best.box) <= kScan.vote_iou) continue;
+    const double weight = std::exp(kScan.vote_sharpness * std::min(other.score - best.score, 5.0F));
     sum = {sum.x + weight * other.box.x, sum.y + weight * other.box.y, sum.width + weight * other.box.width,
            sum.height + weight * other.box.height};
     total += weight;
@@ -132,16 +133,13 @@ std::vector<Hit> Scan(const Pyramid& pyramid, const Channels& channels, const Te
 std::vector<Detection> FindObjects(const Pyramid& pyramid, const Channels& channels,
                                    std::span<const Template> templates, SizeRange sizes, const Box& frame,
                                    bool vote) {
-  constexpr float kMinScore = -1.3F;
-  constexpr Index kWeakHits =
-      150;  // All promising ones are used, however crowded the photo, but no more weak ones than this.
   constexpr Index kMaxHits = 100'000;
   std::vector<Detection> all;
   for (const Template& model : templates) {
     std::vector<float> values(model.weights.size());
     for (Index weak = 0;
-         const auto& [window, score] : Scan(pyramid, channels, model, sizes, kMinScore, kMaxHits)) {
-      if (score < kPromising && ++weak > kWeakHits) break;
+         const auto& [window, score] : Scan(pyramid, channels, model, sizes, kScan.min_score, kMaxHits)) {
+      if (score < kPromising && ++weak > kScan.weak_hits) break;
       Box box = pyramid.BoxOf(window, model.shape);
       if (!model.regression.empty()) {
         pyramid.Read(window, model.shape, values);
@@ -152,7 +150,7 @@ std::vector<Detection> FindObjects(const Pyramid& pyramid, const Channels& chann
     }
   }
   std::vector<Detection> found;
-  for (const Index i : NonMaxSuppression(all, 0.4, 5000))
+  for (const Index i : NonMaxSuppression(all, kScan.nms_iou, 5000))
     found.push_back({vote ? Vote(all[i], all) : all[i].box, all[i].score});
   return found;
 }

@@ -2,12 +2,11 @@
 
 #include <cmath>
 
+#include "fewsight/detect/hog/parameters.h"
 #include "fewsight/math/rows.h"
 
 namespace fewsight {
 namespace {
-
-constexpr double kMaxEnlarged = 1.75;
 
 // The finest and the coarsest that any class needs.
 SizeRange Scales(const HogScanner& scanner, ImageShape photo) {
@@ -18,7 +17,7 @@ SizeRange Scales(const HogScanner& scanner, ImageShape photo) {
       scales.max = std::max(scales.max, ScaleFor(scanner.SizesIn(photo, one).min, model.shape));
     }
   }
-  return {std::min(scales.min, kMaxEnlarged), std::min(scales.max, kMaxEnlarged)};
+  return {std::min(scales.min, kTemplates.max_enlarged), std::min(scales.max, kTemplates.max_enlarged)};
 }
 
 void RescoreBest(const HogScanner& scanner, const Rescorer& rescorer, const Photo& photo,
@@ -44,10 +43,11 @@ void RescoreBest(const HogScanner& scanner, const Rescorer& rescorer, const Phot
 
 void Rescore(const Rescorer& rescorer, std::span<const float> second_scores, std::vector<Detection>& found) {
   for (std::size_t i = 0; i < found.size(); ++i)
-    found[i].score =
-        std::lerp(found[i].score, i < second_scores.size() ? second_scores[i] : -1.2F, rescorer.share);
+    found[i].score = std::lerp(
+        found[i].score, i < second_scores.size() ? second_scores[i] : kRescoring.unscored, rescorer.share);
   std::vector<Detection> kept;
-  for (const Index i : NonMaxSuppression(found, rescorer.inside.empty() ? 1 : 0.45, std::ssize(found)))
+  for (const Index i :
+       NonMaxSuppression(found, rescorer.inside.empty() ? 1 : kRescoring.nms_iou, std::ssize(found)))
     kept.push_back(found[i]);
   found = std::move(kept);
 }
@@ -58,7 +58,7 @@ SizeRange HogScanner::SizesIn(ImageShape photo, const HogClass& of) const {
           of.sizes.max * std::max(1.0, side / photo_sides.max)};
 }
 
-// The curvature, and any second look, need twice the pixels of the cells.
+// The curvature, and any rescoring, need twice the pixels of the cells.
 int HogScanner::MinSide(ImageShape photo) const {
   return static_cast<int>(std::ceil(std::min(photo.width, photo.height) *
                                     std::min(1.0, (has_network() ? 4 : 1.5) * Scales(*this, photo).max)));

@@ -1,6 +1,7 @@
 // The half of TemplateTrainer that fits.
 #include <cmath>
 
+#include "fewsight/detect/hog/parameters.h"
 #include "fewsight/detect/hog/template_trainer.h"
 #include "fewsight/learn/selection/embedded.h"
 #include "fewsight/math/ridge.h"
@@ -25,11 +26,12 @@ std::vector<Index> WithSign(std::span<const Index> rows, std::span<const float> 
 
 Template TemplateTrainer::Svm(std::span<const Index> rows, int copies, const Progress& progress) const {
   const bool paper = method_ == Method::kPaper;  // It has no discriminant to lean on.
-  const SvmOptions options{.cost = paper ? 0.03F : 0.01F,
-                           .positive_weight = (paper ? 4.0F : 1.0F) / std::sqrt(static_cast<float>(copies)),
-                           .squared = true,
-                           .tolerance = 0.1F,
-                           .max_epochs = 100};
+  const SvmOptions options{
+      .cost = paper ? kFit.paper_svm_cost : kFit.svm_cost,
+      .positive_weight = (paper ? kFit.paper_positive_weight : 1.0F) / std::sqrt(static_cast<float>(copies)),
+      .squared = true,
+      .tolerance = 0.1F,
+      .max_epochs = 100};
   LinearSvm svm = FitLinearSvm(windows_, rows, signs_, options, progress);
   return {model_.shape, std::move(svm.weights), svm.intercept};
 }
@@ -41,7 +43,7 @@ Template TemplateTrainer::Discriminant(std::span<const Index> rows) const {
   std::vector<float> difference = windows_.Mean(WithSign(rows, signs_, 1));
   Axpy(-1, background, difference);
   Matrix direction(AsRow(difference));
-  SolveRidge(windows_.dense, negatives, background, 0.05F * static_cast<float>(negatives.size()),
+  SolveRidge(windows_.dense, negatives, background, kFit.lda_ridge * static_cast<float>(negatives.size()),
              /*steps=*/10, direction);
   Scale(direction, 2 / std::max(Dot(direction.row(0), difference), 1e-20F));
   return {model_.shape,
@@ -65,7 +67,7 @@ Matrix TemplateTrainer::Regression(std::span<const Index> rows) const {
     for (Index k = 0; k < 4; ++k)
       Axpy(changes_(row, k) - usual[k], near_misses_.row(row), fit.row(k).first(width));
   }
-  SolveRidge(near_misses_, rows, mean, /*ridge=*/70, /*steps=*/15, fit.Cols(0, width));
+  SolveRidge(near_misses_, rows, mean, kFit.regression_ridge, /*steps=*/15, fit.Cols(0, width));
   for (Index k = 0; k < 4; ++k) {
     const std::span weights = fit.row(k);
     weights.back() = usual[k] - Dot(mean, weights);
@@ -90,7 +92,7 @@ void TemplateTrainer::SelectFeatures(std::uint64_t seed, const Progress& progres
                     {.repeats = 2, .steps = 40, .groups = photos_, .seed = seed}, progress)
           .theta;
   // Most windows are easy negatives, which confirm nothing, so the bar is lower than for a table.
-  for (float& theta : kept) theta = theta >= 0.2F ? 1 : 0;
+  for (float& theta : kept) theta = theta >= kFit.min_selected ? 1 : 0;
   if (Sum(kept) > 0) KeepOnly(std::move(kept));
 }
 

@@ -1,6 +1,7 @@
 // The half of TemplateTrainer that gathers windows.
 #include <cmath>
 
+#include "fewsight/detect/hog/parameters.h"
 #include "fewsight/detect/hog/template_trainer.h"
 #include "fewsight/math/kernels.h"
 #include "fewsight/math/rows.h"
@@ -21,8 +22,9 @@ TemplateTrainer::TemplateTrainer(Method method, const Channels& channels, int la
       model_{shape, std::vector<float>(shape.Size(channels))} {}
 
 bool TemplateTrainer::IsBackground(const Box& box, const AnnotatedImage& truth) const {
-  return std::ranges::none_of(
-      truth.boxes, [&](const GroundTruthBox& other) { return other.IsOf(label_) && other.IoU(box) >= 0.3; });
+  return std::ranges::none_of(truth.boxes, [&](const GroundTruthBox& other) {
+    return other.IsOf(label_) && other.IoU(box) >= kMining.background_iou;
+  });
 }
 
 void TemplateTrainer::Take(const Pyramid& pyramid, Window window, WindowSamples& out) const {
@@ -80,7 +82,7 @@ WindowSamples TemplateTrainer::MineNegatives(const Pyramid& pyramid, const Annot
     wrong.push_back({box, score});
   }
   WindowSamples out;
-  for (const Index i : NonMaxSuppression(wrong, 0.6, max_count)) {
+  for (const Index i : NonMaxSuppression(wrong, kMining.distinct_iou, max_count)) {
     Take(pyramid, out.places.emplace_back(windows[i]), out);
     out.targets.push_back(-1);
   }
@@ -101,7 +103,8 @@ WindowSamples TemplateTrainer::FindNearMisses(const Pyramid& pyramid, const Anno
       const Window middle = pyramid.Nearest(level, object.box, model_.shape);
       for (int i = 0; i < 25; ++i) {
         const Window window{level, middle.x + i % 5 - 2, middle.y + i / 5 - 2};
-        if (pyramid.Fits(window, model_.shape) && pyramid.BoxOf(window, model_.shape).IoU(object.box) > 0.45)
+        if (pyramid.Fits(window, model_.shape) &&
+            pyramid.BoxOf(window, model_.shape).IoU(object.box) > kMining.near_miss_iou)
           around.push_back(window);
       }
     }
@@ -167,7 +170,8 @@ void TemplateTrainer::DropEasyNegatives() {
   Index kept = 0;
   for (Index row = 0, negatives = 0; row < windows_.rows(); ++row) {
     // A few stay for each fold to have some.
-    if (signs_[row] < 0 && negatives++ % 8 != 0 && windows_.Dot(row, model_.weights) + model_.bias <= -1.1F)
+    if (signs_[row] < 0 && negatives++ % 8 != 0 &&
+        windows_.Dot(row, model_.weights) + model_.bias <= kMining.easy_score)
       continue;
     if (kept != row) std::ranges::copy(windows_.dense.row(row), windows_.dense.row(kept).begin());
     signs_[kept] = signs_[row];

@@ -5,6 +5,7 @@
 
 #include "fewsight/base/parallel.h"
 #include "fewsight/detect/hog/fit_rescorers.h"
+#include "fewsight/detect/hog/parameters.h"
 #include "fewsight/detect/hog/template_trainer.h"
 #include "fewsight/math/quantile.h"
 
@@ -30,12 +31,16 @@ HogClass PlanClass(const DetectionDataset& dataset, int label, bool paper) {
       sides.push_back(static_cast<float>(std::sqrt(object.box.area())));
     }
   }
-  HogClass plan{.sizes = {0.8 * Quantile(sides, 0.02), 1.5 * Quantile(sides, 1)}};
-  const double cells = Quantile(sides, 0.05) < 25 ? 48 : 64;
+  HogClass plan{
+      .sizes = {kTemplates.smaller * Quantile(sides, 0.02), kTemplates.larger * Quantile(sides, 1)}};
+  const double cells =
+      Quantile(sides, 0.05) < kTemplates.small_side ? kTemplates.cells_if_small : kTemplates.cells;
   const int shapes =
-      sides.empty()                                                                                    ? 0
-      : !paper && sides.size() >= 60 && Quantile(aspects, 5.0 / 6) - Quantile(aspects, 1.0 / 6) > 0.3F ? 3
-                                                                                                       : 1;
+      sides.empty() ? 0
+      : !paper && sides.size() >= kTemplates.min_boxes_for_three &&
+              Quantile(aspects, 5.0 / 6) - Quantile(aspects, 1.0 / 6) > kTemplates.min_aspect_spread
+          ? 3
+          : 1;
   for (int s = 0; s < shapes; ++s) {
     const double aspect = std::exp(std::clamp(Quantile(aspects, (s + 0.5) / shapes), -2.8F, 2.8F));
     const auto side = [](double square) {
@@ -83,7 +88,11 @@ class Training {
     for (int round = 0; round < rounds; ++round) {
       EachTrainer([&](Index t) {
         if (round == 2 && Uses(PaperPart::kSelection)) trainers_[t].SelectFeatures(options_.seed, progress_);
-        round == 0 ? trainers_[t].FitQuickly() : trainers_[t].FitSvm(copies_[t], progress_);
+        if (round == 0) {
+          trainers_[t].FitQuickly();
+        } else {
+          trainers_[t].FitSvm(copies_[t], progress_);
+        }
         if (round > 0) trainers_[t].DropEasyNegatives();
       });
       Mine(/*near_misses=*/round == 1 && !paper());
@@ -158,12 +167,12 @@ class Training {
       return std::abs(LogAspect(model.shape) - LogAspect(object.box));
     };
     return std::ranges::all_of(scanner_.classes[object.label].templates, [&](const Template& other) {
-      return misfit(trainer.model()) <= misfit(other) + 0.15;
+      return misfit(trainer.model()) <= misfit(other) + kTemplates.aspect_slack;
     });
   }
 
   void Start() {
-    const double max_positives = 1500 * thrift_;
+    const double max_positives = kMining.positives * thrift_;
     const std::vector<Index> photos = Draw(kMaxBoxedPhotos);
     std::vector<double> shares;  // Of its boxes that each template uses.
     for (const TemplateTrainer& trainer : trainers_) {
@@ -188,8 +197,8 @@ class Training {
                  trainers_[t].CutPositives(photo, object.box, copies_[t], random, out[t].windows);
              }
              if (pyramid)
-               trainers_[t].DrawNegatives(*pyramid, truth, stride * Share(600, photos), random,
-                                          out[t].windows);
+               trainers_[t].DrawNegatives(*pyramid, truth, stride * Share(kMining.random_negatives, photos),
+                                          random, out[t].windows);
            }
          });
     std::vector<char> handed(trainers_.size());
@@ -213,12 +222,13 @@ class Training {
          [&](Index i, const AnnotatedImage& truth, Random& random, std::span<Yield> out) {
            const Pyramid pyramid = scanner_.BuildPyramid(Load(photos[i]));
            for (std::size_t t = 0; t < trainers_.size(); ++t) {
-             out[t].windows = trainers_[t].MineNegatives(pyramid, truth, photos[i],
-                                                         std::min<Index>(Share(1500, photos), 200));
+             out[t].windows = trainers_[t].MineNegatives(
+                 pyramid, truth, photos[i], std::min<Index>(Share(kMining.hard_negatives, photos), 200));
              if (near_misses)
                out[t].near_misses = trainers_[t].FindNearMisses(
                    pyramid, truth,
-                   std::min(25.0, 1200 * thrift_ / std::max(1.0, boxes[trainers_[t].label()])), random);
+                   std::min(25.0, kMining.near_misses * thrift_ / std::max(1.0, boxes[trainers_[t].label()])),
+                   random);
            }
          });
   }

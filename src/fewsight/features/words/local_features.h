@@ -1,4 +1,4 @@
-// All that is seen in one item, and its form in the cache.
+// The local features of one item, and their form in the cache.
 #pragma once
 
 #include <optional>

@@ -24,7 +24,7 @@ Examples ChooseLabels(const Examples& examples, std::uint64_t seed) {
   return some;
 }
 
-// What the opinions said about one hidden label.
+// What the ensemble's members said about one hidden label.
 struct Test {
   Matrix scores;  // opinions x classes.
   int truth = 0;

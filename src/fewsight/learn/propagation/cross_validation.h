@@ -1,4 +1,4 @@
-// Letting the labels say how far to trust each opinion.
+// Cross-validation on the labels, which weighs the ensemble's members.
 #pragma once
 
 #include <array>
@@ -14,8 +14,8 @@ struct EnsembleWeights {
   Tally held_out;                              // Of the weighted sum, on labels that it did not see.
 };
 
-// Hides a quarter of the labels at a time, on a sample of the pool, and weighs the opinions by how well they
-// give them back. The fewer the labels, the nearer the weights stay to equal. `examples` are nodes.
+// Hides a quarter of the labels at a time, on a sample of the pool, and weighs the ensemble's members by how
+// well they give them back. The fewer the labels, the nearer the weights stay to equal. `examples` are nodes.
 EnsembleWeights CrossValidate(const Pool& pool, const Examples& examples, Progress& progress);
 
 }  // namespace fewsight

@@ -1,4 +1,4 @@
-// A space in which cosine is a good likeness, learnt without labels.
+// A space in which cosine is a good similarity, learnt without labels.
 #pragma once
 
 #include <span>

@@ -1,4 +1,4 @@
-// Six opinions on the class of every node. Each is the best one on some kind of data.
+// An ensemble of six classifiers' scores for every node. Each is the best one on some kind of data.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@ enum EnsembleMember {
   kEvenRegions,        // Regions grown on the graph from the labels, leaning to equal sizes.
   kFreeRegions,        // The same without that lean.
   kGaussians,          // Gaussian classes, fitted to those regions.
-  kSmoothedGaussians,  // Blobs and regions together, smoothed over the graph.
+  kSmoothedGaussians,  // Gaussians and regions together, smoothed over the graph.
   kKernel,             // Kernel ridge regression on the labels alone.
   kSmoothedKernel,     // The same on points that were smoothed over the graph.
   kEnsembleSize,

@@ -1,4 +1,4 @@
-// From the opinions to one answer for each node, with the evidence for it.
+// From the ensemble's scores to one answer for each node, with the features of its confidence.
 #pragma once
 
 #include <array>
@@ -10,9 +10,9 @@ namespace fewsight {
 
 // What speaks for one node's answer.
 enum ConfidenceFeature {
-  kMargin,  // Over the second best class, in the weighted sum of the opinions.
+  kMargin,  // Over the second best class, in the weighted sum of the ensemble's members.
   kRootMargin,
-  kKernelMargin,  // Of one opinion, for the answer and against its own best other class.
+  kKernelMargin,  // Of one member, for the answer and against its own best other class.
   kGaussianMargin,
   kRegionMargin,
   kNearestLabel,

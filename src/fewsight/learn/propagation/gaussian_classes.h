@@ -1,5 +1,4 @@
-// Classes as Gaussian blobs of one shape, fitted to labels and guesses together: linear discriminant
-// analysis.
+// Linear discriminant analysis (LDA): Gaussian classes of one shape, fitted to labels and guesses together.
 #pragma once
 
 #include "fewsight/learn/examples.h"

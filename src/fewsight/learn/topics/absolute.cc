@@ -26,7 +26,12 @@ float Cohesion(MatrixView vectors, std::span<const Index> members) {
 // Among few photos, noise units make much of small differences. Groups are one if they differ by little
 // beside how the collection's items differ.
 void JoinSameThings(MatrixView vectors, const SimilarityGraph& similarity, std::vector<Group>& groups) {
-  const float share = 0.15F + 0.4F * std::exp(static_cast<float>(-vectors.rows()) / 120);
+  // Of how the items differ. Higher joins more; the extra fades over this many items.
+  constexpr struct {
+    float always = 0.15F, extra = 0.4F, items = 120;
+  } kLittle;
+  const float share =
+      kLittle.always + kLittle.extra * std::exp(static_cast<float>(-vectors.rows()) / kLittle.items);
   const float little = share * (1 - Cohesion(vectors, CountUpTo(vectors.rows())));
   Matrix means(std::ssize(groups), vectors.cols());
   const std::vector<int> labels = LabelsOf(groups, vectors.rows());

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "fewsight/learn/topics/parameters.h"
 #include "fewsight/math/quantile.h"
 #include "fewsight/math/sparse_pca.h"
 
@@ -139,10 +140,12 @@ std::vector<float> FitComponents(std::span<const Channel> rows, std::span<const 
     for (TopicScorer::Part& part : scorer.parts) part.gain[topic] /= lead;
     for (const Index i : groups[topic].members) of_members[i] = (of_members[i] - middle) / lead;
     scorer.offset.push_back(-middle / lead);
-    // Four times the noise, or most of what the weaker members reach; but no more than that.
+
     const float weaker = (Quantile(own, 0.1) - middle) / lead;
     scorer.threshold.push_back(
-        std::clamp(std::clamp(4 * spread / lead, std::min(0.65F * weaker, weaker), weaker), 0.45F, 0.9F));
+        std::clamp(std::clamp(kMembership.noise_multiple * spread / lead,
+                              std::min(kMembership.of_weak_members * weaker, weaker), weaker),
+                   kMembership.min_threshold, kMembership.max_threshold));
   }
   return of_members;
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "fewsight/learn/topics/parameters.h"
 #include "fewsight/math/communities.h"
 #include "fewsight/math/kmeans.h"
 #include "fewsight/math/quantile.h"
@@ -82,16 +83,13 @@ struct Clusters {
 };
 
 // The map equation cuts a broad category into its poses and kinds. Such a part leaks, or lies inside a larger
-// one's cloud; a particular object does neither. Each round joins those to their likest neighbour, likest
-// pairs first.
+// one's cloud; a particular object does neither. Each round joins those to their most similar neighbour, most
+// similar pairs first.
 std::vector<int> JoinParts(const Clusters& clusters) {
-  constexpr float kInside = 0.33F;  // Of the likeness within the larger, which is at least
-  constexpr float kLarger = 3;      // this many times as large,
-  constexpr float kSmallestCloud = 12;
-  constexpr float kDrawn = 0.25F;  // and has this share of the links that leave the part.
-  // The likeness is a share of that within the two. The less a part leaks, the more it must have.
+  // The similarity is a share of that within the two. The less a part leaks, the more it must have.
   const auto runs_into = [](float leak, float similarity) {
-    return (leak > 0.15F && similarity > 0.35F) || (leak > 0.07F && similarity > 0.5F);
+    return (leak > kGrouping.leaky && similarity > kGrouping.similar_if_leaky) ||
+           (leak > kGrouping.tight && similarity > kGrouping.similar_if_tight);
   };
   struct Wish {
     float similarity = 0;
@@ -110,8 +108,9 @@ std::vector<int> JoinParts(const Clusters& clusters) {
       if (b == a || std::min(clusters.sizes[a], clusters.sizes[b]) < 2) return;
       const float between = clusters.Between(a, b);
       const float similarity = between / std::sqrt(within[a] * within[b]);
-      const bool inside = kLarger * clusters.sizes[a] < clusters.sizes[b] && between > kInside * within[b] &&
-                          weight >= kDrawn * outside && clusters.sizes[b] >= kSmallestCloud;
+      const bool inside = kGrouping.larger * clusters.sizes[a] < clusters.sizes[b] &&
+                          between > kGrouping.inside * within[b] && weight >= kGrouping.drawn * outside &&
+                          clusters.sizes[b] >= kGrouping.min_cloud;
       if ((runs_into(leak, similarity) || inside) && similarity > wishes[a].similarity)
         wishes[a] = {similarity, static_cast<int>(a), b};
     });
@@ -138,8 +137,6 @@ float StrengthByChance(Index n) {
 // Leaves out the members whose two best links into their group are weak beside the others'.
 std::vector<Group> Trim(const SimilarityGraph& similarity, std::span<const int> labels,
                         const Clusters& clusters) {
-  constexpr float kMinPull = 0.3F;
-  constexpr float kSealed = 0.06F;  // So little leaks only from a real group, however weak its links.
   Matrix best(std::ssize(labels), 2);
   ForEachRow(similarity.strength, [&](Index i) {
     for (Index k = 0, found = 0; k < similarity.nearest.cols() && found < 2; ++k) {
@@ -158,12 +155,14 @@ std::vector<Group> Trim(const SimilarityGraph& similarity, std::span<const int> 
       return Median(std::move(values));
     };
     const auto pull = [&](Index i) { return best(i, 0) + best(i, 1); };
-    std::erase_if(members, [&, min_pull = kMinPull * median(pull)](Index i) { return pull(i) < min_pull; });
+    std::erase_if(members,
+                  [&, min_pull = kGrouping.min_pull * median(pull)](Index i) { return pull(i) < min_pull; });
     const auto size = static_cast<float>(members.size());
     const float lead = median([&](Index i) { return best(i, 1); }) - StrengthByChance(best.rows()) - 6 / size;
-    const bool sealed = leak < kSealed && size >= 10 && size < 0.9F * static_cast<float>(best.rows());
-    groups.push_back({std::move(members), leak, sealed || lead >= 0.4F});
-    doubtful.push_back(!sealed && lead < 1.5F);
+    const bool sealed =
+        leak < kGrouping.sealed && size >= 10 && size < 0.9F * static_cast<float>(best.rows());
+    groups.push_back({std::move(members), leak, sealed || lead >= kGrouping.significant});
+    doubtful.push_back(!sealed && lead < kGrouping.sure);
     covered += groups.back().significant ? size : 0;
   }
   // Where most items belong nowhere, a group that barely passes is probably one of many tries that had luck.
@@ -189,9 +188,9 @@ std::vector<int> LabelsOf(std::span<const Group> groups, Index items) {
 // A link counts by how far it passes a share of its ends' scale, and of the usual one. That errs towards
 // small communities, which are then joined.
 std::vector<Group> FindGroups(const SimilarityGraph& similarity, Random& random, const Progress& progress) {
-  const float floor = 0.3F * Median(Scales(similarity));
+  const float floor = kGrouping.link_floor * Median(Scales(similarity));
   const auto weigh = [&](float strength, float scale) {
-    const float above = std::max(0.0F, strength - std::max(0.25F * scale, floor));
+    const float above = std::max(0.0F, strength - std::max(kGrouping.own_link_floor * scale, floor));
     return above * std::pow(std::min(above / scale, 1.0F), 0.6F) / std::sqrt(scale);
   };
   std::vector<int> labels;
@@ -235,7 +234,7 @@ std::vector<Group> DivideIntoGroups(const SimilarityGraph& similarity, Index cou
   std::vector<int> labels =
       AssignToNearest(points, std::ranges::max_element(runs, {}, &KMeans::fit)->centres).centre;
   // Smoothing drags items at a border across it, so last each goes mostly by its own sketch.
-  Scale(points, 0.3F);
+  Scale(points, kGrouping.smoothed);
   AddScaled(points, 1, similarity.sketch);
   NormaliseRows(points);
   Matrix centres(count, points.cols());

@@ -1,16 +1,13 @@
 #include "fewsight/learn/topics/scorer.h"
 
-#include <cmath>
 #include <numeric>
 
 #include "fewsight/base/error.h"
+#include "fewsight/learn/topics/parameters.h"
 #include "fewsight/math/logistic.h"
 
 namespace fewsight {
 namespace {
-
-constexpr float kMinSecond = 0.6F;  // The interference of a topic after the first.
-constexpr Index kMaxTopics = 4;     // Of one item, by default.
 
 // The paper weighs histograms that sum to 1. By default roots temper repeated words, and rows get length 1.
 void Weigh(SparseMatrix& counts, std::span<const float> idf, bool paper) {
@@ -90,9 +87,10 @@ void TopicScorer::Decide(std::span<const RowProbe> probes, std::vector<Membershi
             parts[p].gain[next.topic] * std::max(0.0F, probes[p].Dot(components, earlier.topic) *
                                                            Overlap(components, earlier.topic, next.topic));
     }
-    const float bar =
-        paper || shown.empty() ? threshold[next.topic] : std::max(kMinSecond, threshold[next.topic]);
-    if (next.interference > bar && (paper || std::ssize(shown) < kMaxTopics)) shown.push_back(next);
+    const float bar = paper || shown.empty() ? threshold[next.topic]
+                                             : std::max(kMembership.min_second, threshold[next.topic]);
+    if (next.interference > bar && (paper || std::ssize(shown) < kMembership.max_topics))
+      shown.push_back(next);
   }
   found = std::move(shown);
 }

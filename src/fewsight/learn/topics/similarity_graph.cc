@@ -19,7 +19,7 @@ constexpr Index kSketchReferences = 1024;  // and to place it in the sketch.
 constexpr Index kSketchAxes = 128;
 constexpr Index kBlock = 64;
 
-// For each item, its usual likeness to others, and one over the root of the spread around that.
+// For each item, its usual similarity to others, and one over the root of the spread around that.
 struct NoiseLevels {
   std::vector<float> middle;
   std::vector<float> gain;
@@ -190,7 +190,8 @@ Matrix Sketch(const Comparison& comparison, std::span<const Index> references, R
       Matrix rows = comparison.Profiles(begin, end, references, targets, /*broad=*/true);
       for (Index r = 0; std::ssize(references) < comparison.size() && r < rows.cols(); ++r) {
         if (references[r] < begin || references[r] >= end) continue;
-        const std::span own = rows.row(references[r] - begin);  // Its likeness to itself would set it apart.
+        const std::span own =
+            rows.row(references[r] - begin);  // Its similarity to itself would set it apart.
         own[r] = 0;
         own[r] = std::ranges::max(own);
       }
@@ -358,8 +359,11 @@ SimilarityGraph BuildSimilarityGraph(std::span<const WeightedChannel> channels, 
       channels, std::span(references).first(n <= kSketchReferences ? n : kNoiseReferences), progress);
   const Index links = std::min(kMaxNeighbours, n - 1);
   SimilarityGraph similarity{{n, links}, {n, links}, Sketch(comparison, references, random)};
-  n <= kExactRows ? CompareAll(comparison, similarity, progress)
-                  : CompareCandidates(comparison, similarity, random, progress);
+  if (n <= kExactRows) {
+    CompareAll(comparison, similarity, progress);
+  } else {
+    CompareCandidates(comparison, similarity, random, progress);
+  }
   return similarity;
 }
 

@@ -1,4 +1,5 @@
-// How alike items are, in units of the noise between unrelated ones. Time and memory are linear in the items.
+// A graph of each item's most similar ones, in units of the noise between unrelated items. Time and memory
+// are linear in the items.
 #pragma once
 
 #include <span>
@@ -17,9 +18,9 @@ struct WeightedChannel {
 };
 
 struct SimilarityGraph {
-  BasicMatrix<std::int32_t> nearest;  // Up to 31 other items for each, likest first.
+  BasicMatrix<std::int32_t> nearest;  // Up to 31 other items for each, most similar first.
   Matrix strength;                    // Of those links.
-  Matrix sketch;                      // Unit rows, whose cosines follow the likeness broadly.
+  Matrix sketch;                      // Unit rows, whose cosines follow the similarity broadly.
 };
 
 // Of at least three items. Up to some thousands it compares all pairs; beyond, those that are near in the

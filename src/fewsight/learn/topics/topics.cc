@@ -4,14 +4,12 @@
 
 #include "fewsight/learn/topics/absolute.h"
 #include "fewsight/learn/topics/components.h"
+#include "fewsight/learn/topics/parameters.h"
 #include "fewsight/math/communities.h"
 #include "fewsight/math/quantile.h"
 
 namespace fewsight {
 namespace {
-
-constexpr float kClear =
-    0.85F;  // The confidence with which an item that is in no group gets a topic after all.
 
 // Rows with equal products with random vectors are taken as equal.
 UniqueRows FindCopies(const TopicData& data, Random& random) {
@@ -36,7 +34,8 @@ Group Everything(std::span<const Channel> rows) {
   std::vector<float> like_rest(n);
   for (Index i = 0; i < n; ++i)
     like_rest[i] = std::max(0.0F, rows[0].Dot(i, mean) - 1 / static_cast<float>(n));
-  const float min_cosine = (rows[0].is_dense() ? 0.3F : 0.5F) * Median(like_rest);
+  const float min_cosine =
+      (rows[0].is_dense() ? kOneSubject.min_like_dense : kOneSubject.min_like_words) * Median(like_rest);
   Group all{.significant = true};
   for (Index i = 0; i < n; ++i) {
     if (like_rest[i] >= min_cosine) all.members.push_back(i);
@@ -46,11 +45,11 @@ Group Everything(std::span<const Channel> rows) {
 
 // Views of one subject fall into groups too, but few of them, which run into each other.
 bool FallsApart(std::span<const Group> groups, Index n) {
-  const bool large = n >= 200;  // Then one topic would tell a person little.
+  const bool large = n >= kOneSubject.large;
   Index apart = 0;
   Index items = 0;
   for (const Group& group : groups) {
-    if (group.leak > (large ? 0.2F : 0.08F)) continue;
+    if (group.leak > (large ? kOneSubject.leak_if_large : kOneSubject.leak)) continue;
     ++apart;
     items += std::ssize(group.members);
   }
@@ -62,7 +61,8 @@ class Finder {
   Finder(std::span<const Channel> rows, const TopicOptions& options, Random& random, Progress& progress)
       : rows_(rows), options_(options), random_(random), progress_(progress), traits_(options.traits) {
     if (rows[0].is_dense())
-      traits_.insert(traits_.begin(), {.near_copy = options.cosines ? options.cosines->near_copy : 0.995F});
+      traits_.insert(traits_.begin(),
+                     {.near_copy = options.cosines ? options.cosines->near_copy : kMembership.near_copy});
     traits_.resize(rows.size());
     if (size() < 3) return;
     const Channel white =
@@ -127,7 +127,7 @@ class Finder {
                                           labels[j], model.Interference(probes, labels[j]))));
         }
         model.Decide(probes, found, /*keep_first=*/labels[i] >= 0);
-        if (labels[i] < 0 && nearest < kClear) found.clear();
+        if (labels[i] < 0 && nearest < kMembership.clear) found.clear();
         answers.confidence[i] = std::max(0.5F, found.empty() ? 1 - nearest : model.Confidence(found[0]));
       }
     });
@@ -181,7 +181,7 @@ Topics FindTopics(TopicData data, const TopicOptions& options, Progress& progres
       options.cosines || !topics.one_subject || std::ssize(groups[0].members) + 3 <= finder.size();
   progress.Begin("Describing the topics", 0);
   const std::vector<float> held_out =
-      FitComponents(rows, finder.Weights(), groups, options.words.value_or(300), random, model);
+      FitComponents(rows, finder.Weights(), groups, options.words.value_or(kMembership.words), random, model);
   DisjointSets copies(finder.size());
   const TopicAnswers answers = finder.Answer(model, groups, held_out, copies);
 
