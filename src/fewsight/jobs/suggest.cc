@@ -34,7 +34,7 @@ void VisitOptions(SuggestOptions& options, OptionVisitor& visitor) {
   VisitOptions(options.input, visitor);
   Option& count = visitor.Number("count", "N", options.count, kCount, "How many");
   count.letter = 'n';
-  count.key = {count.letter};
+  count.key = std::string(1, count.letter);
   visitor.Flag("audit", options.audit, "A random sample instead, to estimate the accuracy with score");
   VisitLabels(options.labels, visitor);
   VisitOptions(options.features, visitor);

@@ -14,8 +14,8 @@ class SessionTest : public ScratchTest {
   // Labels one card of each class, and ends the review. Returns what was then learnt.
   RunRecord Answer(const ReviewOptions& options) {
     Session session(options, out_, progress_);
-    session.Change(
-        R"({"changes": [{"cards": [0], "rows": [{"label": "level"}]}, {"cards": [7], "rows": [{"label": "upright"}]}]})"_json);
+    session.Change(nlohmann::json::parse(
+        R"({"changes": [{"cards": [0], "rows": [{"label": "level"}]}, {"cards": [7], "rows": [{"label": "upright"}]}]})"));
     session.Finish();
     return RecordOf(out_);
   }
