@@ -101,6 +101,9 @@ class Server:
     def request(self, path, body=None, **headers):
         return self.response(path, body, **headers).status
 
+    def ask(self, path, body):
+        return json.load(self.response(path, body))
+
     def state(self):
         """Its head, and six numbers for each card. The second is its class, and the fourth 1 if a person answered."""
         content = self.response("state").read()
@@ -119,7 +122,7 @@ def write_table(path, header, rows):
 
 
 def read(path):
-    with open(path, newline="", encoding="utf-8") as file:
+    with open(path, newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 

@@ -25,7 +25,12 @@ def test_the_demo_labels_fashion_mnist(tmp_path):
 
 def test_a_folder_is_labelled_and_the_model_knows_new_images(cli, album, labels, tmp_path):
     out = cli.job("classify", album, "--labels", labels)
-    assert sorted(os.listdir(out)) == ["model.fewsight", "report.html", "results.csv", "run.json"]
+    assert sorted(path.name for path in out.glob("[!.]*")) == [
+        "model.fewsight",
+        "report.html",
+        "results.csv",
+        "run.json",
+    ]
     assert len(answers(out)) == 20 and is_right(answers(out))
     assert read(out / "results.csv")[0] == {"id": "across0.jpg", "label": "across", "confidence": "1.0000", "guess": ""}
     shutil.rmtree(album)

@@ -29,12 +29,7 @@ ESTIMATORS = [
 ]
 
 
-def waived(estimator):
-    semi_supervised = isinstance(estimator, fewsight.FewLabelClassifier | fewsight.SignedFeatureClassifier)
-    return {"check_classifiers_classes": "-1 means no label, as in sklearn.semi_supervised"} if semi_supervised else {}
-
-
-@parametrize_with_checks(ESTIMATORS, expected_failed_checks=waived)
+@parametrize_with_checks(ESTIMATORS)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

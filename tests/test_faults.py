@@ -82,7 +82,7 @@ def test_a_kill_at_any_moment_leaves_whole_files(cli, job):
     arguments, began = prepare(cli, job), time.monotonic()
     new = contents(cli.job(*arguments, "--seed=1"))
     seconds, out, rng = time.monotonic() - began, cli.job(*arguments), random.Random(0)
-    write_table(out / "labels.csv", "id,label", [(0, "mine")])
+    write_table(out / "labels.csv", "id,label", [("gone.jpg", "mine")])
     old = contents(out)
     for turn in range(KILLS):
         shutil.rmtree(cli.folder / "cache", ignore_errors=True) if turn % 3 == 0 else None
@@ -103,11 +103,11 @@ def test_a_kill_at_any_moment_leaves_whole_files(cli, job):
 @pytest.mark.parametrize("job", JOBS)
 def test_a_full_disk_keeps_the_earlier_run(cli, job):
     out = cli.job(*(arguments := prepare(cli, job)))
-    old = contents(out)
+    old, entries = contents(out), sorted(out.iterdir())
     shutil.rmtree(cli.folder / "cache", ignore_errors=True)
     done = cli.attempt(*arguments, "--seed=1", "-o", out, preexec_fn=capped(resource.RLIMIT_FSIZE, 2000))
     assert done.returncode == 1 and "cannot be written" in done.stderr
-    assert contents(out) == old and len(list(out.iterdir())) == len(old)
+    assert contents(out) == old and sorted(out.iterdir()) == entries
 
 
 @pytest.mark.parametrize("job", JOBS)

@@ -8,9 +8,11 @@ import subprocess
 
 from support import PROGRAM, blobs, first_of_each
 
+HIDDEN = {".given.csv", ".pictures.csv", ".written.csv", ".review.lock", ".job.lock"}
+
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name not in HIDDEN}
 
 
 def test_a_second_run_leaves_nothing_stale_and_keeps_what_is_not_ours(cli, album, labels):

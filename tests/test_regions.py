@@ -1,6 +1,7 @@
 """--regions, in every format."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -106,7 +107,8 @@ def test_photos_that_the_detector_did_not_search_never_pass_for_empty(cli, photo
     out = cli.job("classify", photos, "--labels", labels, "--regions", tmp_path / "md.json", *HOG)
     assert [row["id"] for row in read(out / "results.csv")] == ["a.png", "b.png", "empty.png"]
     assert [row["id"] for row in read(out / "skipped.csv")] == ["failed.png", "unlisted.png"]
-    cli.refuses("classify", photos, "--labels", out, *HOG, naming="Give the --regions")
+    copy = shutil.copy(out / "results.csv", tmp_path / "copy.csv")
+    cli.refuses("classify", photos, "--labels", copy, *HOG, naming="Give the --regions")
 
 
 def test_bad_boxes(cli, photos, tmp_path):

@@ -58,7 +58,7 @@ def current(page):
 
 
 def given(out):
-    return {row["id"]: row["label"] for row in read(out / "labels.csv")}
+    return {row["id"]: row["label"] for row in read(out / "labels.csv") if row["guess"] != "(taken back)"}
 
 
 def wait_for(condition):
@@ -127,7 +127,7 @@ def test_only_the_cards_in_sight_load(cli, serve, visit):
     page.on("request", lambda sent: "/tile/" in sent.url and loaded.append(sent.url))
     page.get_by_role("button", name="All").click()
     press(page), press(page, "End", "l", "new", "Enter")
-    assert len(loaded) < 250 and page.locator(".card").count() < 100 and len(given(out)) == 61
+    assert len(loaded) < 250 and page.locator(".card").count() < 100 and len(given(out)) == 1
     assert int(page.get_by_role("button", name="new").locator("small").inner_text().replace(",", "")) > 1
 
 
@@ -192,4 +192,4 @@ def test_the_server_answers_only_its_own_page(serve, album, tmp_path):
         assert server.request("answers", {"changes": [bad]}) == 400
     assert (out / "labels.csv").read_text() == theirs
     assert server.request("answers", answer) == 200
-    assert given(out) == {"across0.jpg": "x", "DOWN1": "down"} and (out / "labels.kept-1.csv").read_text() == theirs
+    assert given(out) == {"across0.jpg": "x", "down1.jpg": "down"} and (out / "labels.kept-1.csv").read_text() == theirs

@@ -26,7 +26,10 @@ def out(request, tmp_path):
 
 def test_it_is_exported_as_it_was(cli, out):
     cli.run("export", out, "--to=coco", "-o", path := cli.fresh(".json"))
-    assert json.loads(path.read_text()) == json.loads((out.parent / "coco.json").read_text())
+    now, then = json.loads(path.read_text()), json.loads((out.parent / "coco.json").read_text())
+    for coco in now, then:  # In any order.
+        coco["annotations"] = sorted(json.dumps(one | {"id": 0}) for one in coco["annotations"])
+    assert now == then
 
 
 def test_it_is_reviewed_and_learnt_again(cli, out):

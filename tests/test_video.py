@@ -70,7 +70,9 @@ def test_a_label_on_a_video_teaches_only_the_shots_that_show_its_subject(cli, al
     given = [("a.mp4", "across"), ("d.mp4", "down"), ("across0.jpg", "across"), ("down0.jpg", "down")]
     out = cli.job("classify", album, "--labels", cli.table("id,label", given), *HOG)
     shots = [
-        (row["seconds"], row["label"], not row["guess"]) for row in read(out / "results.csv") if row["id"] == "a.mp4"
+        (row["seconds"], row["label"], row["confidence"] == "1.0000")
+        for row in read(out / "results.csv")
+        if row["id"] == "a.mp4"
     ]
     assert shots[1:] == [("2", "across", True), ("4", "down", False), ("6", "across", True)] and not shots[0][2]
 

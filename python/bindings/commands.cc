@@ -27,6 +27,7 @@ void Perform(Options& options, const Keywords& keywords, const Work& work) {
   OptionVisitor declared = ListOptions(options);
   VisitOptions(call, declared);
   for (const auto& [name, values] : keywords) {
+    if (declared.given != nullptr) declared.given->insert(name);
     for (const auto& value : values) {
       const auto* const text = std::get_if<nb::bytes>(&value);
       declared[name].set(text != nullptr ? OptionValue(std::string(text->c_str(), text->size()))
@@ -84,6 +85,7 @@ nb::tuple DescribeItems(const Keywords& keywords, const Input* input,
   DescribeOptions options;
   Items items;
   Hold(input, chosen.has_value(), options.input);
+  options.input.fingerprinted = false;
   Perform(options, keywords, [&](Progress& progress) {
     const InputSpec spec{.pipeline = chosen ? std::optional(*chosen->ready) : std::nullopt};
     items = chosen ? LoadItems(options.input.Open(progress), options.input, {.of_model = &spec}, progress)
@@ -101,7 +103,8 @@ nb::tuple Plan(const Keywords& keywords, bool choose) {
   DescribeOptions options;
   Items items;
   Perform(options, keywords, [&](Progress& progress) {
-    const Source& source = options.input;
+    Source& source = options.input;
+    source.fingerprinted = false;
     items = StartItems(source.Open(progress), source, progress);
     if (!items.collection.has_images() || items.collection.images.file(0) == nullptr)
       throw InputError(

@@ -21,8 +21,9 @@ nb::list RowsOf(const Run& run) {
 
 using Inputs =
     std::vector<std::tuple<std::string, Path, std::optional<nb::bytes>>>;  // Role, name, any content.
-using Texts = std::map<std::string, std::string>;
-using State = std::tuple<std::string, int, Inputs, Texts, std::vector<Row>, Reasons, Texts, std::string>;
+
+using State =
+    std::tuple<std::string, int, Inputs, Texts, std::vector<Row>, Reasons, Texts, std::string, Texts>;
 
 nb::tuple GetState(const Run& run) {
   Inputs inputs;
@@ -30,11 +31,11 @@ nb::tuple GetState(const Run& run) {
     inputs.emplace_back(role, table.name(),
                         table.bytes() != nullptr ? std::optional(ToBytes(*table.bytes())) : std::nullopt);
   return nb::make_tuple(run.command, static_cast<int>(run.kind.value()), inputs, run.options, RowsOf(run),
-                        ReasonsOf(run.skipped), run.tables, run.report);
+                        ReasonsOf(run.skipped), run.tables, run.report, run.memory);
 }
 
 void SetState(Run& run, const State& state) {
-  const auto& [command, kind, inputs, options, rows, reasons, tables, report] = state;
+  const auto& [command, kind, inputs, options, rows, reasons, tables, report, memory] = state;
   new (&run) Run{{.command = command, .kind = static_cast<ModelKind>(kind), .options = options}};
   for (const auto& [role, name, bytes] : inputs)
     run.inputs.emplace(role, bytes ? TableSource::InMemory(name, {bytes->c_str(), bytes->size()}) : name);
@@ -45,7 +46,7 @@ void SetState(Run& run, const State& state) {
                            guess,
                            {box ? std::optional(std::make_from_tuple<Box>(*box)) : std::nullopt, seconds}});
   for (const auto& [id, reason] : reasons) run.skipped.push_back({id, reason});
-  std::tie(run.tables, run.report) = std::tie(tables, report);
+  std::tie(run.tables, run.report, run.memory) = std::tie(tables, report, memory);
 }
 
 // The batches of one job. Their reports cannot be joined.
@@ -56,6 +57,8 @@ Run Join(const std::vector<const Run*>& parts, const Reasons& unlisted) {
   for (const Run* const part : parts) {
     run.results.insert(run.results.end(), part->results.begin(), part->results.end());
     run.skipped.insert(run.skipped.end(), part->skipped.begin(), part->skipped.end());
+    const std::string& pictures = part->memory.at(kPicturesFile);
+    run.memory[kPicturesFile].append(pictures, part == parts[0] ? 0 : pictures.find('\n') + 1);
     for (const auto& [name, table] : part->tables) {
       const std::size_t rows = table.find('\n') + 1;
       if (rows > headers[name].size()) headers[name] = table.substr(0, rows);
@@ -80,10 +83,7 @@ void BindRuns(nb::module_& module) {
            [](const Run& run, const Path& folder) {
              std::vector<std::string> notes;
              Progress progress({.noted = [&](std::string_view note) { notes.emplace_back(note); }});
-             Interruptibly(progress, 0, [&] {
-               RequireWritableFolder(folder);
-               SaveRun(run, folder, progress);
-             });
+             Interruptibly(progress, 0, [&] { SaveRun(run, folder, progress); });
              return notes;
            })
       .def_static("join", Join)

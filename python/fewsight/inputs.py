@@ -1,6 +1,7 @@
 """From what Python users hold to the items of a job."""
 
 import os
+import sys
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
 
 Path: TypeAlias = str | os.PathLike[str]
 Input: TypeAlias = Any  # A path, a matrix, a frame, Features, a stack, or a list of images or of their paths.
+
+LABEL_NAMES = ("label", "class", "category")  # Of a frame's columns.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +60,34 @@ def as_rows(matrix: Any) -> _core.Rows:
     )
 
 
-def _from_frame(frame: Any) -> _core.Input:
+def id_column(frame: Any) -> Any:
+    return next((name for name in frame.columns if str(name).strip().lower() == "id"), None)
+
+
+def _as_numbers(column: Any) -> Any:
+    """Nothing if its values are not numbers."""
+    try:
+        return column.astype(object).astype(np.float64) if column.dtype.kind in "OU" else None
+    except (TypeError, ValueError):
+        return None
+
+
+def _from_frame(frame: Any, quiet: bool) -> _core.Input:
     """As in a file, an id column gives the ids, and labels and text are no features."""
-    names = {str(name).strip().lower(): name for name in frame.columns}
-    ids = frame[names["id"]] if "id" in names else frame.index
-    numbers = frame.drop(columns=[names[name] for name in ("id", "label", "class", "category") if name in names])
-    numbers = numbers.select_dtypes(["number", "bool"])
+    ids = frame.index if (column := id_column(frame)) is None else frame[column]
+    numbers = frame.drop(columns=[] if column is None else [column])
+    left_out = []
+    for name, dtype in list(numbers.dtypes.items()):
+        if str(name).strip().lower() in LABEL_NAMES:
+            left_out.append(name)
+        elif dtype.kind not in "biuf":
+            if (values := _as_numbers(numbers[name])) is None:
+                left_out.append(name)
+            else:
+                numbers[name] = values
+    numbers = numbers.drop(columns=left_out)
+    if left_out and not quiet:
+        print(f"These columns are labels or not numbers, so they are no features: {left_out}.", file=sys.stderr)
     columns = list(numbers.columns) if all(isinstance(name, str) for name in numbers.columns) else []
     return _core.Input.rows(
         "<frame>", as_rows(numbers.to_numpy(np.float32, na_value=np.nan)), list(map(str, ids)), columns, None
@@ -84,7 +109,7 @@ def _as_picture(image: Any) -> np.ndarray:
     return np.asarray(image)
 
 
-def as_input(items: Input) -> _core.Input | None:
+def as_input(items: Input, quiet: bool = False) -> _core.Input | None:
     """Nothing for a path, which the job opens itself."""
     if is_path(items):
         return None
@@ -93,7 +118,7 @@ def as_input(items: Input) -> _core.Input | None:
     if isinstance(items, Features):
         return _core.Input.rows(items.source, as_rows(items.values), items.ids, [], items.chosen)
     if hasattr(items, "select_dtypes"):
-        return _from_frame(items)
+        return _from_frame(items, quiet)
     if not hasattr(items, "shape") or len(items.shape) == 1:
         items = list(items)
         if items and all(map(is_path, items)):

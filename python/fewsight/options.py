@@ -4,12 +4,14 @@ import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import Any, TypedDict
 
 import numpy as np
 
 from fewsight import _core
-from fewsight.inputs import Input, Path, as_input, is_path
+from fewsight.inputs import LABEL_NAMES, Input, Path, as_input, is_path
+from fewsight.labels import as_labels, as_text, has_ids, ids_by_index, ids_by_position
 
 
 class Common(TypedDict, total=False):
@@ -42,56 +44,73 @@ _HEADERS = {
 _BOX = ("id", "label", "x", "y", "width", "height")
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, list | tuple | set | frozenset | np.ndarray):
-        return ";".join(sorted(map(_cell, value)))
-    if value is None or str(value) == "<NA>" or value != value:
-        return ""
-    return str(int(value) if isinstance(value, float | np.floating) and value.is_integer() else value)
-
-
-def _rows(name: str, value: Any) -> Iterable[Iterable[Any]]:
+def _columns(name: str, value: Any, items: Input) -> tuple[list[Any], list[Sequence[Any]]]:
+    """The header, and the values of each column."""
     if hasattr(value, "select_dtypes"):
-        frame = value if value.index.name is None and ("id" in value or name not in _HEADERS) else value.reset_index()
-        unnamed = "index" in frame and not {"id", "file", "path", "filename", "image", "bag"} & {
-            str(c).lower() for c in frame
-        }
-        return [frame.rename(columns={"index": "id"} if unnamed else {}).columns, *frame.itertuples(index=False)]
+        if name in _HEADERS and not has_ids(value) and not value.index.name:
+            ids = ids_by_index(name, value.index, items)
+            value = value.assign(id=value.index if ids is None else ids)
+        elif value.index.name is not None and value.index.name not in value:
+            value = value.reset_index()
+        return list(value.columns), [value.iloc[:, column].tolist() for column in range(value.shape[1])]
     if name in ("boxes", "regions"):
-        return [_BOX, *value]
+        return list(_BOX), list(zip_longest(*value))
     if name not in _HEADERS:
         raise TypeError(f"{name} takes a path or a data frame, not {type(value).__name__}.")
-    return [_HEADERS[name], *(value.items() if hasattr(value, "items") else enumerate(value))]
+    if isinstance(value, Mapping):
+        return list(_HEADERS[name]), [list(value), list(value.values())]
+    values = list(value)
+    ids = ids_by_index(name, value.index, items) if hasattr(value, "items") else None
+    return list(_HEADERS[name]), [ids or ids_by_position(name, len(values), items), values]
 
 
-def as_table(name: str, value: Any) -> _core.Table:
-    """What is in memory is read as a file that held it would be."""
+def _as_vector(name: str, value: Any) -> _core.Table:
+    vector, file = np.asarray(value), io.BytesIO()
+    if vector.dtype.kind not in "iufb" or np.ma.isMaskedArray(value):
+        vector = as_labels(np.ma.asarray(value, object).ravel()).reshape(vector.shape)
+    np.save(file, vector)
+    return _core.Table.content(f"{name}.npy", file.getvalue())
+
+
+def as_table(name: str, value: Any, items: Input = None) -> _core.Table:
+    """What is in memory is read as a file that held it would be. `items` is the input that it is about."""
     if isinstance(value, _core.Table):
         return value
     if is_path(value):
         return _core.Table.path(value)
-    if name in ("labels", "truth") and not hasattr(value, "items"):
-        vector, file = np.asarray(value), io.BytesIO()
-        np.save(file, vector if vector.dtype != object else np.array([_cell(label) for label in vector]))
-        return _core.Table.content(f"{name}.npy", file.getvalue())
+    labels = name in ("labels", "truth")
+    series = hasattr(value, "dtype") and hasattr(value, "items")
+    if labels and (ids_by_index(name, value.index, items) is None if series else not hasattr(value, "items")):
+        return _as_vector(name, value)
     if name in ("names", "vocabulary") and not hasattr(value, "select_dtypes"):
-        lines = ('"' + _cell(line).replace('"', '""') + '"\n' for line in value)
+        lines = ('"' + as_text(line).replace('"', '""') + '"\n' for line in value)
         return _core.Table.content(f"{name}.txt", "".join(lines).encode())
-    return _core.Table.rows(f"{name}.csv", [list(map(_cell, row)) for row in _rows(name, value)])
+    header, columns = _columns(name, value, items)
+    cells = [
+        as_labels(column).tolist() if labels and str(heading).strip().lower() in LABEL_NAMES else map(as_text, column)
+        for heading, column in zip(header, columns, strict=False)
+    ]
+    return _core.Table.rows(f"{name}.csv", [list(map(as_text, header)), *map(list, zip(*cells, strict=True))])
+
+
+def _is_source(path: Path) -> bool:
+    """A folder may as well be a class of that name, unless it is an output folder."""
+    return os.path.isfile(path) or os.path.isfile(os.path.join(os.fsdecode(path), "run.json"))
 
 
 def _are_files(value: Any) -> bool:
     return (
         isinstance(value, list | tuple)
         and len(value) > 0
-        and all(is_path(one) and os.path.isfile(one) or isinstance(one, os.PathLike) for one in value)
+        and all(is_path(one) and _is_source(one) or isinstance(one, os.PathLike) for one in value)
     )
 
 
-def _values(name: str, value: Any) -> list[bytes | _core.Table]:
+def _values(name: str, value: Any, items: Input) -> list[bytes | _core.Table]:
     if name in (*_HEADERS, "boxes", "regions", "names", "vocabulary", "signs"):
         return [
-            as_table(name, one) for one in (value if name in ("labels", "boxes") and _are_files(value) else [value])
+            as_table(name, one, items)
+            for one in (value if name in ("labels", "boxes") and _are_files(value) else [value])
         ]
     return [
         os.fsencode(one if is_path(one) else str(one))
@@ -99,10 +118,10 @@ def _values(name: str, value: Any) -> list[bytes | _core.Table]:
     ]
 
 
-def as_keywords(options: Mapping[str, Any]) -> dict[str, list[bytes | _core.Table]]:
+def as_keywords(options: Mapping[str, Any], items: Input = None) -> dict[str, list[bytes | _core.Table]]:
     """None and False leave an option at its default."""
     given = {name: value for name, value in options.items() if value is not None and value is not False}
-    return {name.replace("_", "-"): _values(name, value) for name, value in given.items()}
+    return {name.replace("_", "-"): _values(name, value, items) for name, value in given.items()}
 
 
 @contextmanager
@@ -120,7 +139,7 @@ def naming_missing(values: Iterable[Any]) -> Iterator[None]:
 def run_job(
     command: str, items: Input, options: Mapping[str, Any], model: _core.Model | None = None, partial: bool = False
 ) -> _core.Run:
-    held = as_input(items)
+    held = as_input(items, bool(options.get("quiet")))
     options = {"INPUT": held.name if held else items, "MODEL": model and "<model>", **options}
     with naming_missing(options.values()):
-        return _core.run_job(command, as_keywords(options), held, model, partial)
+        return _core.run_job(command, as_keywords(options, items), held, model, partial)

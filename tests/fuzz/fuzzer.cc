@@ -7,6 +7,7 @@
 #include "fewsight/base/os/environment.h"
 #include "fewsight/base/parallel.h"
 #include "fewsight/dataset/boxes.h"
+#include "fewsight/dataset/edits.h"
 #include "fewsight/dataset/results.h"
 #include "fewsight/dataset/signs_table.h"
 #include "fewsight/dataset/tags.h"
@@ -25,14 +26,19 @@ void ReadAsInputAndLabels(const Path& path, Progress& progress) {
     const Collection collection = OpenCollection(path, progress);
     if (collection.has_images()) collection.images.Decode(collection.size() - 1, {});
   });
+  FingerprintOfFile(path);
   const std::vector<std::string> ids = {"a.jpg", "day/b.jpg", "2"};
   const IdIndex index(ids, "photos");
   ReasonForFailure([&] {
-    for (const Label& label : ReadLabels(path, index, ids, progress, EmptyLabels::kAll))
+    for (const Statement& label : ReadLabels(path, index, ids, progress, EmptyLabels::kAll))
       index.Find(label.id, label.place);
   });
   if (path.extension() != ".csv") return;
   ReasonForFailure([&] { FormatAnswers(ReadAnswers(path)); });
+  ReasonForFailure([&] {
+    const Table table = ReadTable(InputFile(path), {kIdColumn, kLabelColumn});
+    FormatStatements(FindEdits(table, ModelKind::kDetector, progress).statements);
+  });
   ReasonForFailure([&] { ReadTags(path, {}, index, progress); });
   ReasonForFailure([&] { ReadTags(path, path, index, progress); });
   ReasonForFailure([&] { ReadSigns(path, 3, {}, progress); });

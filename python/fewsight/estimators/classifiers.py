@@ -4,26 +4,28 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import column_or_1d, validate_data
 
 from fewsight import _core
 from fewsight.estimators.base import CHECKS, ModelEstimator, choose
 from fewsight.inputs import as_rows
+from fewsight.labels import is_labelled
 from fewsight.runs import Model
 
 _PAPER = _core.PaperOptions()
 
 
-def _labelled(y: np.ndarray) -> np.ndarray:
-    return y != "-1" if y.dtype.kind == "U" else np.asarray(y != -1)
-
-
 class _Classifier(ClassifierMixin, ModelEstimator):
     def _fit(self, X: Any, y: Any, sparse: int | None, paper: _core.PaperOptions | None, signs: Any) -> np.ndarray:
-        if y is not None and (given := np.asarray(y)).dtype == object and given.ndim == 1:
-            y = np.array([-1 if label is None or label != label else label for label in given], object)
+        if y is not None:
+            y = column_or_1d(np.asarray(y), warn=True)
+            labelled = is_labelled(y)
+            if labelled.any():  # scikit-learn's checks refuse what is missing.
+                y = np.where(labelled, y, y[labelled][0])
+            if y.dtype == object and not any(isinstance(label, str) for label in y):
+                y = np.array(y.tolist())
         X, y = validate_data(self, X, y, **CHECKS)
-        numbers = self._number_classes(y, _labelled(y))
+        numbers = self._number_classes(y, labelled)
         model, answers, self.confidence_, self.signs_, weights = _core.fit_classifier(
             self._fitting(self.classes_), as_rows(X), numbers, sparse, paper, None if signs is None else as_rows(signs)
         )
@@ -41,8 +43,11 @@ class _Classifier(ClassifierMixin, ModelEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy on the rows that have a label."""
         y = np.ravel(y)
-        weights = _labelled(y) * (1 if sample_weight is None else np.asarray(sample_weight))
-        return float(np.average(self.predict(X) == y, weights=weights))
+        labelled = is_labelled(y)
+        weights = labelled * (1 if sample_weight is None else np.asarray(sample_weight))
+        right = np.zeros(len(y), bool)
+        right[labelled] = self.predict(X)[labelled] == y[labelled]
+        return float(np.average(right, weights=weights))
 
 
 class FewLabelClassifier(_Classifier):

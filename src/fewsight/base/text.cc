@@ -40,9 +40,8 @@ Index ValidLength(std::string_view text) {
 std::string Normalise(std::string_view text, int more_options) {
   if (std::ranges::all_of(text, IsAscii)) return std::string(text);
   utf8proc_uint8_t* normal = nullptr;
-  const Index length =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &normal,
-                   static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_COMPAT | more_options));
+  const Index length = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                    &normal, static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | more_options));
   const Buffer owner(normal);
   return length < 0 ? std::string(text) : std::string(reinterpret_cast<const char*>(normal), length);
 }
@@ -88,12 +87,23 @@ std::string_view Trim(std::string_view text) {
   return text;
 }
 
-std::string Compose(std::string_view text) { return Normalise(text, 0); }
+std::string Compose(std::string_view text) {
+  std::string plain = Normalise(text, 0);
+  for (const std::string_view blank : {"\u00a0", "\u2007", "\u2009", "\u202f", "\u3000"}) {
+    for (std::size_t at = 0; (at = plain.find(blank, at)) != std::string::npos;)
+      plain.replace(at, blank.size(), 1, ' ');
+  }
+  return plain;
+}
 
-std::string Fold(std::string_view text) { return Lower(Normalise(text, UTF8PROC_CASEFOLD)); }
+std::string FoldCase(std::string_view text) { return Lower(Normalise(Compose(text), UTF8PROC_CASEFOLD)); }
+
+std::string Fold(std::string_view text) {
+  return Lower(Normalise(text, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD));
+}
 
 std::string Unaccent(std::string_view text) {
-  std::string plain = Fold(Normalise(text, UTF8PROC_STRIPMARK));
+  std::string plain = Fold(Normalise(text, UTF8PROC_COMPAT | UTF8PROC_STRIPMARK));
   // Unicode does not take these apart.
   for (const auto& [letter, latin] :
        {std::pair("\u0142", "l"), {"\u00f8", "o"}, {"\u0111", "d"}, {"\u0131", "i"}, {"\u00e6", "ae"}}) {

@@ -17,7 +17,8 @@ void AcceptText(std::string& text, const std::string& name, Index first_line);
 std::string Lower(std::string_view text);        // ASCII letters only.
 std::string_view Trim(std::string_view text);    // Also of no-break and zero-width spaces.
 std::string Compose(std::string_view text);      // One form for all ways to encode an accent or a blank.
-std::string Fold(std::string_view text);         // The same, and for all letter cases.
+std::string FoldCase(std::string_view text);     // The same, and for all letter cases.
+std::string Fold(std::string_view text);         // The same, and for ligatures, superscripts and wide forms.
 std::string Unaccent(std::string_view text);     // The same, without accents.
 std::string EscapeBytes(std::string_view text);  // Valid UTF-8: each stray byte becomes %XX.
 std::string Quote(std::string_view text);  // For a message: in quotes, short, without control characters.

@@ -9,7 +9,11 @@
 namespace fewsight {
 namespace {
 
-void AddOption(const Option& option, CLI::App& command) {
+void AddOption(Option option, std::set<std::string>* given, CLI::App& command) {
+  option.set = [given, name = option.name, set = option.set](const OptionValue& value) {
+    if (given != nullptr) given->insert(name);
+    if (value != OptionValue(std::string())) set(value);  // An empty value leaves the default.
+  };
   const std::string dashes = option.name == Lower(option.name) ? "--" : "";
   const std::string names =
       (option.letter != 0 ? fmt::format("-{},", option.letter) : "") + dashes + option.name;
@@ -59,7 +63,7 @@ Invocation ParseArguments(std::vector<std::string> words, std::span<const Comman
       out.required = command.needs_out;
       VisitOptions(invocation.call, all);
     }
-    for (const Option& option : all.options) AddOption(option, own);
+    for (const Option& option : all.options) AddOption(option, all.given, own);
   }
 
   const auto see_help = [&] {

@@ -10,7 +10,6 @@
 #include "fewsight/jobs/suggest.h"
 #include "fewsight/jobs/tag.h"
 #include "fewsight/jobs/topics.h"
-#include "fewsight/pipeline/outcome.h"
 #include "fewsight/review/server.h"
 
 namespace fewsight {
@@ -89,36 +88,27 @@ std::string Summarise(const Run& run, const Path& out) {
                      results, report);
 }
 
-void SaveAndSummarise(const Run& run, const Path& out, Progress& progress) {
-  SaveRun(run, out, progress);
-  NoteSkipped(run.skipped, out / "skipped.csv", progress);
-  const Path labels = out / kLabelsFile;
-  const auto is_review = [&](const auto& input) {
-    std::error_code absent;
-    return std::filesystem::equivalent(input.second.path(), labels, absent);
-  };
-  if ((run.command == "classify" || run.command == "tag" || run.command == "detect") &&
-      std::filesystem::exists(labels) && std::ranges::none_of(run.inputs, is_review))
-    progress.Note(fmt::format("Your answers in {} were not given to this run. To use them, add it as {}.",
-                              labels.string(), run.command == "detect" ? "--boxes" : "--labels"));
-  progress.Note(Summarise(run, out));
-}
-
 template <class Options>
 Command DeclareJob(Run (*job)(const Options&, Progress&), Command command) {
   command.out_hint = "OUT";
   if (*command.out_help == 0) command.out_help = "The folder for results.csv, report.html and model.fewsight";
-  return Declare<Options>(std::move(command),
-                          [job](const Options& options, const Path& out, Progress& progress) {
-                            RequireWritableFolder(out);
-                            SaveAndSummarise(job(options, progress), out, progress);
-                          });
+  return Declare<Options>(std::move(command), [job](Options options, const Path& out, Progress& progress) {
+    RequireWritableFolder(out);
+    std::optional<FolderLock> lock;
+    if (!RunFolderOf(out / kResultsFile).empty())
+      lock.emplace(out, progress);  // So that a refusal comes before the work.
+    options.input.out = out;
+    const Run run = job(options, progress);
+    SaveRun(run, out, progress, lock ? &*lock : nullptr);
+    NoteSkipped(run.skipped, out / "skipped.csv", progress);
+    progress.Note(Summarise(run, out));
+  });
 }
 
 void WriteFeatures(const DescribeOptions& options, const Path& out, Progress& progress) {
   RequireFeaturesPath(out, options.input.path);
   const Items items = Describe(options, progress);
-  SaveFeatures(items, out);
+  SaveFeatures(items, out, progress);
   NoteSkipped(items.collection.skipped, Path(out).replace_extension(".skipped.csv"), progress);
   progress.Note(fmt::format("Wrote {} rows to {}, and their ids to {}.", items.listed, out.string(),
                             IdsPath(out).string()));
@@ -149,16 +139,16 @@ std::vector<Command> ListCommands() {
                             .summary = "Label every item from a few labelled ones, and make a model",
                             .examples = R"(  fewsight classify photos/ --labels labels.csv -o out/
   fewsight classify photos/ --labels examples/ -o out/          # examples/fox/, examples/deer/, ...
-  fewsight classify photos/ --labels out/results.csv -o out/    # again, with your corrections
+  fewsight classify photos/ --labels out/ -o out/               # again, with your corrections
   fewsight classify traps/ --regions megadetector.json --labels ask/results.csv -o out/
   fewsight classify vectors.npy --labels labels.csv --sparse 64 -o out/
   fewsight classify digits.npy --method paper --features pixels --signs signs.csv -o out/)"}),
       DeclareJob<SuggestOptions>(
           Suggest, {.name = "suggest",
                     .summary = "Choose the items most worth labelling",
-                    .examples = R"(  fewsight suggest photos/ -n 40 -o ask/
-  fewsight suggest photos/ -n 20 --labels ask/results.csv -o ask-more/
-  fewsight classify photos/ --labels ask/results.csv --labels ask-more/results.csv -o out/
+                    .examples = R"(  fewsight suggest photos/ -n 40 -o out/
+  fewsight classify photos/ --labels out/ -o out/        # after you fill in results.csv
+  fewsight suggest photos/ -n 20 --labels out/ -o out/   # and so on
   fewsight suggest photos/ --audit -n 100 -o audit/    # then: fewsight score out/ --truth audit/)",
                     .out_help = "The folder for results.csv, whose labels you fill in, and report.html"}),
       DeclareJob(

@@ -230,6 +230,14 @@ Boxes ReadBoxes(const TableSource& source, bool may_be_empty) {
   return boxes;
 }
 
+std::optional<Table> AsEditedResults(const TableSource& source) {
+  const std::string extension = Extension(source.name());
+  if (std::filesystem::is_directory(source.path()) || extension == ".json" || extension == ".xml")
+    return std::nullopt;
+  Table table = ReadTable(source.Open(), {kIdColumn});
+  return table.Find("guess") && table.Find(kLabelColumn) ? std::optional(std::move(table)) : std::nullopt;
+}
+
 WhereColumns::WhereColumns(const Table& table) : table_(table), seconds_(table.Find("seconds")) {
   using Names = std::array<std::string_view, 4>;
   for (const Names& names : {Names{"xmin", "ymin", "xmax", "ymax"}, Names{"x", "y", "width", "height"}}) {

@@ -42,6 +42,9 @@ struct Boxes {
 // of Pascal VOC XML or YOLO text files.
 Boxes ReadBoxes(const TableSource& source, bool may_be_empty = false);
 
+// If it is a table with a guess column.
+std::optional<Table> AsEditedResults(const TableSource& source);
+
 // A number of pixels or seconds, or an error that names `place`.
 double Coordinate(std::string_view text, const std::string& place);
 

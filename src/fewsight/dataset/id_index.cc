@@ -40,12 +40,15 @@ IdIndex::IdIndex(std::span<const std::string> ids, Path source, bool numbered)
   for (Index i = 0; i < std::ssize(ids); ++i) exact_.emplace(ids[i], i);
 }
 
+std::optional<Index> IdIndex::Exact(std::string_view id) const {
+  if (numbered_) return ParseCount(id) < std::ssize(ids_) ? ParseCount(id) : std::nullopt;
+  const auto found = exact_.find(id);
+  return found == exact_.end() ? std::nullopt : std::optional(found->second);
+}
+
 std::vector<Index> IdIndex::Matches(std::string_view typed) const {
-  if (numbered_) {
-    const std::optional<Index> row = ParseCount(typed);
-    return row && *row < std::ssize(ids_) ? std::vector{*row} : std::vector<Index>();
-  }
-  if (const auto found = exact_.find(typed); found != exact_.end()) return {found->second};
+  if (const std::optional<Index> item = Exact(typed)) return {*item};
+  if (numbered_) return {};
   if (by_stem_.empty()) {
     for (Index i = 0; i < std::ssize(ids_); ++i) by_stem_.emplace(Stem(Plain(ids_[i])), i);
   }

@@ -22,6 +22,8 @@ class IdIndex {
   // they are the row numbers.
   IdIndex(std::span<const std::string> ids, Path source, bool numbered = false);
 
+  std::optional<Index> Exact(std::string_view id) const;  // For an id that fewsight wrote.
+
   // Every item that fits equally well.
   std::vector<Index> Matches(std::string_view typed) const;
 

@@ -26,7 +26,8 @@ std::string Decimal(std::optional<double> value, int decimals, bool trimmed) {
 
 }  // namespace
 
-std::string FormatAnswers(std::span<const Answer> answers, bool ids_only) {
+std::string FormatAnswers(std::span<const Answer> answers, bool ids_only,
+                          const std::function<void(Index, std::string&)>& more) {
   const bool boxes =
       std::ranges::any_of(answers, [](const Answer& answer) { return answer.where.box.has_value(); });
   const bool seconds =
@@ -37,7 +38,8 @@ std::string FormatAnswers(std::span<const Answer> answers, bool ids_only) {
     csv.back() = ',';
     AppendCsvRow(csv, cells);
   };
-  for (const auto& [id, label, confidence, guess, where] : answers) {
+  if (more) more(-1, csv);
+  for (Index row = 0; const auto& [id, label, confidence, guess, where] : answers) {
     AppendCsvRow(csv, {id});
     if (!ids_only) extend({label, Decimal(confidence, 4, false), guess});
     if (const std::optional<Box>& box = where.box) {
@@ -47,6 +49,7 @@ std::string FormatAnswers(std::span<const Answer> answers, bool ids_only) {
       extend({"", "", "", ""});
     }
     if (seconds) extend({Decimal(where.seconds, 2, true)});
+    if (more) more(row++, csv);
   }
   return csv;
 }
@@ -66,7 +69,10 @@ TableSource ResultsTable(const TableSource& source) {
 }
 
 std::vector<Answer> ReadAnswers(const Path& path) {
-  const Table table = ReadTable(InputFile(path), {kIdColumn, kLabelColumn});
+  return ReadAnswers(ReadTable(InputFile(path), {kIdColumn, kLabelColumn}));
+}
+
+std::vector<Answer> ReadAnswers(const Table& table) {
   const Index id = *table.Find(kIdColumn);
   const Index label = *table.Find(kLabelColumn);
   const Index guess = table.Find("guess").value_or(label);

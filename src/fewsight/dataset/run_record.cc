@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <set>
+#include <thread>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/text.h"
+#include "fewsight/formats/csv.h"
 #include "fewsight/formats/json.h"
+#include "fewsight/formats/model_file.h"
 
 namespace fewsight {
 namespace {
@@ -13,12 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kRunFile = "run.json";
-
-std::string Fingerprint(std::span<const std::string_view> pieces) {
-  Index size = 0;
-  for (const std::string_view piece : pieces) size += std::ssize(piece);
-  return fmt::format("{} bytes, crc32 {:08x}", size, Checksum(pieces));
-}
 
 // The run.json in `folder`, or null if there is none of ours.
 nlohmann::json ReadRun(const Path& folder) {
@@ -34,14 +31,7 @@ bool IsUntouched(const Path& path, const nlohmann::json& fingerprint, std::span<
   if (std::ranges::any_of(inputs, [&](const Path& input) { return fs::equivalent(input, path, ignored); }))
     return false;
   const std::string bytes = InputFile(path).All();
-  return fingerprint == Fingerprint(std::vector<std::string_view>{bytes});
-}
-
-void MoveAside(const Path& path, Progress& progress) {
-  const Path aside = KeptPath(path);
-  fs::rename(path, aside);
-  progress.Note(fmt::format("The earlier {} may hold your work, so it is kept as {}.",
-                            path.filename().string(), aside.string()));
+  return fingerprint == ChecksumText(std::vector<std::string_view>{bytes});
 }
 
 // JSON holds only UTF-8, and a path need not be that.
@@ -65,8 +55,51 @@ std::optional<ModelKind> KindOf(const std::string& command, const std::string& r
 
 }  // namespace
 
-void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, const RunRecord& record,
-                    std::string_view version, Progress& progress) {
+std::string ChecksumText(std::span<const std::string_view> pieces) {
+  Index size = 0;
+  for (const std::string_view piece : pieces) size += std::ssize(piece);
+  return fmt::format("{} bytes, crc32 {:08x}", size, Checksum(pieces));
+}
+
+void MoveAside(const Path& path, Progress& progress) {
+  const Path aside = KeptPath(path);
+  fs::rename(path, aside);
+  progress.Note(fmt::format("The earlier {} may hold your work, so it is kept as {}.",
+                            path.filename().string(), aside.string()));
+}
+
+FolderLock::FolderLock(const Path& folder) {
+  RequireWritableFolder(folder);
+  fs::create_directories(folder);
+  file_ = Descriptor(folder / ".review.lock", Descriptor::Mode::kUpdate);
+  if (!file_.TryLock())
+    throw InputError(
+        "{}: another review or job has it open. Use that review's page, end it, or choose another folder.",
+        folder.string());
+}
+
+FolderLock::FolderLock(const Path& folder, Progress& progress) {
+  RequireWritableFolder(folder);
+  fs::create_directories(folder);
+  turn_ = Descriptor(folder / ".job.lock", Descriptor::Mode::kUpdate);
+  if (!turn_.TryLock())
+    progress.Note(fmt::format("Waiting for another job that writes into {}.", folder.string()));
+  while (!turn_.TryLock()) {
+    progress.ThrowIfCancelled();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  file_ = FolderLock(folder).file_;
+}
+
+Path RunFolderOf(const Path& path) {
+  if (path.empty()) return {};
+  const Path folder =
+      fs::weakly_canonical(fs::absolute(fs::is_directory(path) ? path / kRunFile : path)).parent_path();
+  return ReadRun(folder).is_null() ? Path() : folder;
+}
+
+void WriteRunFolder(const Path& folder, std::vector<OutputFile> stores, std::vector<OutputFile> files,
+                    const RunRecord& record, std::string_view version, Progress& progress) {
   nlohmann::json run = {
       {"fewsight", version}, {"command", record.command}, {"options", nlohmann::json::object()}};
   for (const auto& [name, value] : record.options) run["options"][name] = SaveText(value);
@@ -75,20 +108,32 @@ void WriteRunFolder(const Path& folder, std::vector<OutputFile> files, const Run
   for (const auto& [role, table] : record.inputs) {
     Path path = table.path();
     if (table.bytes() != nullptr) {
-      const std::size_t earlier = run["inputs"][role].size();
-      path = folder / fmt::format("given-{}{}{}", role, earlier > 0 ? std::to_string(earlier + 1) : "",
-                                  Extension(table.name()));
-      files.push_back({path.filename(), {*table.bytes()}});
+      const auto is_taken = [&] {
+        return std::ranges::count(files, path.filename().string(), &OutputFile::name) > 0 ||
+               std::ranges::any_of(record.inputs, [&](const auto& input) {
+                 return input.second.path().filename() == path.filename();
+               });
+      };
+      for (int number = 1; number == 1 || is_taken(); ++number)
+        path = folder / fmt::format("given-{}{}{}", role, number > 1 ? std::to_string(number) : "",
+                                    Extension(table.name()));
+      files.push_back(
+          {path.filename(), {Extension(path) == ".npy" ? "" : MarkFor(*table.bytes()), *table.bytes()}});
     } else {
       inputs.push_back(path);
     }
     run["inputs"][role].push_back(SaveText(fs::absolute(path)));
   }
-  for (const OutputFile& file : files) run["files"][file.name] = Fingerprint(file.pieces);
+  if (record.options.contains("features"))
+    std::ranges::transform(Split(record.options.at("features"), ","), std::back_inserter(inputs), ModelPath);
+  if (record.command == "apply")
+    inputs.push_back(ModelPath(folder));  // It may be the model that was applied from memory.
+  for (const OutputFile& file : files) run["files"][file.name] = ChecksumText(file.pieces);
   const std::string run_text = run.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
   files.push_back({kRunFile, {run_text}});
 
-  ReplaceFiles(folder, files, [&] {
+  stores.insert(stores.end(), files.begin(), files.end());
+  ReplaceFiles(folder, stores, [&] {
     progress.ThrowIfCancelled();
 
     const nlohmann::json earlier = ReadRun(folder)["files"];  // Their fingerprints, by name.
@@ -118,7 +163,7 @@ void RunRecord::Record(const OptionVisitor& declared) {
   for (const Option& option : declared.options) {
     for (const OptionValue& value : option.key.empty() ? std::vector<OptionValue>() : option.get()) {
       if (const auto* const table = std::get_if<TableSource>(&value)) {
-        inputs.emplace(option.key, *table);
+        inputs.emplace(option.key, table->bytes() != nullptr ? *table : fs::absolute(table->path()));
       } else {
         std::string& text = options[option.key];
         text += (text.empty() ? "" : ",") + std::get<std::string>(value);
@@ -127,24 +172,40 @@ void RunRecord::Record(const OptionVisitor& declared) {
   }
 }
 
-void RunRecord::Restore(const OptionVisitor& declared, const OptionVisitor& defaults) const {
-  std::set<std::string> given;
+std::vector<std::string> RunRecord::Restore(const OptionVisitor& declared, const OptionVisitor& defaults,
+                                            const std::function<bool(const Option&)>& wanted) const {
+  std::set<std::string> given = declared.given != nullptr ? *declared.given : std::set<std::string>();
+  std::vector<std::string> taken;
   for (std::size_t i = 0; i < declared.options.size(); ++i) {
     if (declared.options[i].get() != defaults.options[i].get()) given.insert(declared.options[i].name);
   }
+  RunRecord now;
+  now.Record(declared);
+  const auto text = [](const RunRecord& record, const std::string& key) {
+    return record.options.contains(key) ? record.options.at(key) : "";
+  };
+  const auto was_changed = [&](const std::string& name) {
+    return given.contains(name) && (text(now, name) != text(*this, name) || now.Inputs(name) != Inputs(name));
+  };
   for (const Option& option : declared.options) {
-    if (given.contains(option.name) || given.contains(option.follows)) continue;
+    if (given.contains(option.name) || was_changed(option.follows) || (wanted && !wanted(option))) continue;
+    const std::vector<OptionValue> before = option.get();
     const std::vector<TableSource> tables = Inputs(option.key);
     for (const TableSource& table : tables) option.set(table);
     if (tables.empty() && options.contains(option.key)) option.set(options.at(option.key));
+    if (option.get() == before) continue;
+    taken.push_back("--" + option.name);
+    if (option.form != Option::Form::kFlag)
+      taken.back() += " " + (tables.empty() ? options.at(option.key) : tables[0].name());
   }
+  return taken;
 }
 
 RunRecord ReadRunRecord(const Path& results) try {
   if (results.filename() != kResultsFile) return {};
   nlohmann::json run = ReadRun(results.parent_path());
   if (!run["files"].contains(kResultsFile)) return {};
-  RunRecord record{.command = run["command"]};
+  RunRecord record{.command = run["command"], .results_checksum = run["files"][kResultsFile]};
   for (const auto& [name, value] : run["options"].items()) record.options[name] = LoadText(value);
   for (const auto& [role, paths] : run["inputs"].items()) {
     for (const nlohmann::json& path : paths) record.inputs.emplace(role, LoadText(path));

@@ -25,7 +25,7 @@ void UnifySpellings(std::span<std::string* const> names, Progress& progress) {
   std::unordered_map<std::string, Index> counts;
   for (const std::string* name : names) ++counts[*name];
   std::map<std::string, std::vector<std::string>> alike;
-  for (const auto& [name, count] : counts) alike[Fold(name)].push_back(name);
+  for (const auto& [name, count] : counts) alike[FoldCase(name)].push_back(name);
 
   std::unordered_map<std::string, std::string> rewritten;
   for (auto& [folded, forms] : alike) {

@@ -206,6 +206,12 @@ void ArrayFile::ReadAs(Index first, std::span<T> out) const {
 
 void ArrayFile::Read(Index first, std::span<float> out) const { ReadAs(first, out); }
 
+std::string ArrayFile::StoredRow(Index row) const {
+  std::string bytes(count() / shape_[0] * value_bytes_, '\0');
+  file_.Read(offset_ + row * std::ssize(bytes), bytes);
+  return bytes;
+}
+
 Matrix ArrayFile::ReadMatrix() const {
   RequireMemory(4.0 * static_cast<double>(count()), name());
   const Index rows = shape_.empty() ? 1 : shape_[0];

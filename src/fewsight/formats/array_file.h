@@ -33,6 +33,8 @@ class ArrayFile {
   // The first axis gives the rows, and the others together the columns.
   Matrix ReadMatrix() const;
 
+  std::string StoredRow(Index row) const;  // Along the first axis, as the file has it.
+
   // Every value as text. A NaN is empty.
   std::vector<std::string> ReadStrings() const;
 

@@ -123,4 +123,10 @@ void AppendCsvRow(std::string& csv, CsvCells cells) {
   csv.back() = '\n';
 }
 
+std::string_view MarkFor(std::string_view csv) {
+  unsigned char bits = 0;
+  for (const unsigned char byte : csv) bits |= byte;
+  return bits < 0x80 ? "" : "\ufeff";
+}
+
 }  // namespace fewsight

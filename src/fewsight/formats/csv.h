@@ -44,4 +44,7 @@ inline void AppendCsvRow(std::string& csv, std::initializer_list<std::string_vie
   AppendCsvRow(csv, CsvCells(cells));
 }
 
+// What goes before a table in a file: a byte-order mark unless it is ASCII. Excel needs that to read UTF-8.
+std::string_view MarkFor(std::string_view csv);
+
 }  // namespace fewsight

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <ranges>
+#include <set>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/parallel.h"
@@ -47,16 +48,18 @@ bool IsTitle(const Record& row, Index width) {
 
 // A header names a column that we know, or is mostly text above numbers, or numbers its columns: as pandas
 // does from 0, or as spectra do by rising wavelengths.
-bool IsHeader(const Record& row, const Record& next) {
+bool IsHeader(const Record& row, std::span<const Record> below) {
+  const Record& next = below.empty() ? row : below[0];
   Index words = 0;
   std::vector<double> numbers;
-  std::vector<double> numbers_below;
+  std::vector<std::vector<double>> numbers_below(below.size());
   for (Index column = 0; column < std::ssize(row.cells); ++column) {
     if (IsNamed(row[column], kIdColumn) || IsNamed(row[column], kLabelColumn)) return true;
     if (row[column].empty() || !IsNumber(next[column])) continue;
     if (IsNumber(row[column])) {
       numbers.push_back(*ParseTypedNumber(row[column]));
-      numbers_below.push_back(*ParseTypedNumber(next[column]));
+      for (std::size_t i = 0; i < below.size(); ++i)
+        numbers_below[i].push_back(ParseTypedNumber(below[i][column]).value_or(0));
     } else {
       ++words;
     }
@@ -69,13 +72,27 @@ bool IsHeader(const Record& row, const Record& next) {
   if (words > 0 || count < 2 || !rises(numbers)) return false;
   const bool counts_up = std::ranges::equal(numbers, std::views::iota(Index{0}, count),
                                             [](double a, Index b) { return a == static_cast<double>(b); });
-  return counts_up || (count >= 12 && !rises(numbers_below));
+  // Among rows that hardly ever fall, as cumulative counts, one that rises is no sign.
+  const auto falls = [](const std::vector<double>& values) { return !std::ranges::is_sorted(values); };
+  return counts_up || (count >= 12 && 2 * std::ranges::count_if(numbers_below, falls) > std::ssize(below));
 }
 
 bool StartsWithSerialNumbers(const std::vector<Record>& rows) {
   const auto number = [](const Record& row) { return ParseCount(row[0]).value_or(-1); };
   return rows.size() >= 8 && number(rows[0]) >= 0 &&
          std::ranges::adjacent_find(rows, std::greater_equal(), number) == rows.end();
+}
+
+// As sample_id or PatientID, with a different value in each row.
+bool HoldsIds(std::string_view heading, Index column, std::span<const Record> rows) {
+  const std::string plain = Lower(heading);
+  const bool named = heading.ends_with("ID") || heading.ends_with("Id") || plain.ends_with("_id") ||
+                     plain.ends_with(" id") || plain.ends_with(".id") || plain.ends_with("-id");
+  std::set<std::string_view> different;
+  for (const Record& row : rows) different.insert(row[column]);
+  return named && different.size() == rows.size() &&
+         std::ranges::none_of(different,
+                              [](std::string_view cell) { return IsNumber(cell) && !ParseCount(cell); });
 }
 
 // Between tabs, 2,020 may as well be two thousand and twenty, so it shows nothing.
@@ -96,8 +113,10 @@ Layout FindLayout(CsvText csv, Progress& progress) {
   }
   rows.erase(rows.begin(),
              std::ranges::find_if_not(rows, [&](const Record& row) { return IsTitle(row, layout.width); }));
-  if (!rows.empty() && IsHeader(rows[0], rows[std::min<Index>(1, std::ssize(rows) - 1)])) {
+  if (!rows.empty() && IsHeader(rows[0], std::span(rows).subspan(1))) {
     layout.header = rows[0];
+    if (std::ranges::all_of(rows[0].cells, IsNumber) && ParseCount(rows[0][0]) != 0)
+      progress.Note(fmt::format("{}: the rising numbers of the first row are taken for a header.", csv.name));
     layout.width = std::ssize(layout.header.cells);
     rows.erase(rows.begin());
   }
@@ -113,10 +132,13 @@ Layout FindLayout(CsvText csv, Progress& progress) {
       (unnamed_first || text_first || (!layout.header.cells.empty() && StartsWithSerialNumbers(rows))) &&
       !IsNamed(layout.header[0], kLabelColumn)) {
     layout.id_column = 0;
-    if (!layout.header[0].empty())
-      progress.Note(
-          fmt::format("{}: the column {} is taken for the ids.", csv.name, Quote(layout.header[0])));
   }
+  for (Index column = 0; !layout.id_column && column < std::ssize(layout.header.cells); ++column) {
+    if (HoldsIds(layout.header[column], column, rows)) layout.id_column = column;
+  }
+  if (const std::string_view heading = layout.id_column ? layout.header[*layout.id_column] : "";
+      !heading.empty() && !IsNamed(heading, kIdColumn))
+    progress.Note(fmt::format("{}: the column {} is taken for the ids.", csv.name, Quote(heading)));
   for (Index column = 0; column < layout.width; ++column) {
     const std::string_view heading = layout.header[column];
     if (column == layout.id_column || (column == 0 && unnamed_first)) continue;

@@ -1,6 +1,7 @@
 #include "fewsight/formats/digest.h"
 
 #include <fmt/format.h>
+#include <libdeflate.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -42,6 +43,12 @@ std::string Sha256OfFile(const Path& path) {
     digest.Add(piece);
   }
   return digest.Finish();
+}
+
+std::uint64_t WideChecksum(std::span<const std::string_view> pieces) {
+  std::uint32_t adler = 1;
+  for (const std::string_view piece : pieces) adler = libdeflate_adler32(adler, piece.data(), piece.size());
+  return std::uint64_t{Checksum(pieces)} << 30 ^ adler;
 }
 
 }  // namespace fewsight

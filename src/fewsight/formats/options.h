@@ -7,6 +7,7 @@
 #include <charconv>
 #include <functional>
 #include <optional>
+#include <set>
 #include <variant>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct Option {
   std::string bare;     // The value if it is given without one.
   char letter = 0;      // Its short form.
   bool required = false;
+  bool inherited = true;  // Whether a step that continues an output folder takes it from there.
 };
 
 struct NumberRange {
@@ -44,7 +46,8 @@ struct NumberRange {
 class OptionVisitor {
  public:
   std::vector<Option> options;
-  std::string group;  // Of those that are declared next.
+  std::set<std::string>* given = nullptr;  // If set, it gets the names of those that a caller gives.
+  std::string group;                       // Of those that are declared next.
 
   // Throws an input error if there is none of that name.
   Option& operator[](std::string_view name);

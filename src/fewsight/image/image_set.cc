@@ -68,4 +68,11 @@ Image ImageSet::Decode(Index i, const DecodeOptions& options) const {
   return image;
 }
 
+Fingerprint ImageSet::FingerprintOf(Index i) const {
+  if (file(i) != nullptr) return FingerprintOfFile(*file(i));
+  const Stack& stack = StackOf(i);
+  const std::string bytes = stack.array.StoredRow(i - stack.first);
+  return FingerprintOfRow(PictureKind::kStacked, std::array<std::string_view, 1>{bytes});
+}
+
 }  // namespace fewsight

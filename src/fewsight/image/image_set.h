@@ -5,6 +5,7 @@
 
 #include "fewsight/base/image.h"
 #include "fewsight/formats/array_file.h"
+#include "fewsight/image/fingerprint.h"
 #include "fewsight/image/image_file.h"
 #include "fewsight/image/video.h"
 
@@ -23,6 +24,8 @@ class ImageSet {
   bool is_video(Index i) const { return file(i) != nullptr && IsVideo(*file(i)); }
   // Where it is stored. Empty for an array in memory.
   Path source(Index i) const { return file(i) != nullptr ? *file(i) : StackOf(i).array.path(); }
+
+  Fingerprint FingerprintOf(Index i) const;
 
   // Both are safe on any thread, and throw an input error with the reason if the image cannot be read. Not
   // for videos.

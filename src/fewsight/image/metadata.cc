@@ -11,11 +11,24 @@ namespace fewsight {
 namespace {
 
 void Collect(XmpPtr packet, Metadata& out) {
-  for (const std::vector<std::string>& names :
-       {ArrayValues(packet, kIptcExtension, "PersonInImage"),
-        ArrayValues(packet, kRegions, "Regions/mwg-rs:RegionList", "/mwg-rs:Name"),
-        ArrayValues(packet, NS_DC, "subject")})
-    out.keywords.insert(out.keywords.end(), names.begin(), names.end());
+  const std::vector<std::string> confirmed = ArrayValues(packet, kOwnSchema, kConfirmed);
+  const auto add = [&](const std::string& name, bool added_by_us) {
+    if (!added_by_us || std::ranges::count(confirmed, name) > 0) out.keywords.push_back(name);
+  };
+  const auto add_array = [&](const char* schema, const char* array) {
+    const std::vector<std::string> ours = ArrayValues(packet, kOwnSchema, array);
+    for (const std::string& name : ArrayValues(packet, schema, array))
+      add(name, std::ranges::count(ours, name) > 0);
+  };
+  constexpr const char* kList = "Regions/mwg-rs:RegionList";
+  const std::vector<std::string> added =
+      ArrayValues(packet, kRegions, kList, "/mwg-rs:Extensions/fewsight:Added");
+  const std::vector<std::string> guessed = ArrayValues(packet, kOwnSchema, "PersonInImage");
+  add_array(kIptcExtension, "PersonInImage");
+  // A region of ours that has another name now was corrected.
+  for (std::size_t i = 0; const std::string& name : ArrayValues(packet, kRegions, kList, "/mwg-rs:Name"))
+    add(name, !added[i++].empty() && std::ranges::count(guessed, name) > 0);
+  add_array(NS_DC, "subject");
   std::erase(out.keywords, "");
   std::ranges::move(ArrayValues(packet, NS_DC, "description"), std::back_inserter(out.captions));
 }

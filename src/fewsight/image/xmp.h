@@ -17,6 +17,9 @@ namespace fewsight {
 inline constexpr const char* kIptcExtension = "http://iptc.org/std/Iptc4xmpExt/2008-02-29/";
 inline constexpr const char* kRegions = "http://www.metadataworkinggroup.com/schemas/regions/";
 inline constexpr const char* kOwnSchema = "urn:fewsight:xmp:1/";
+// Our schema lists the names that an export added. Those in this array are a person's answers, and the others
+// guesses.
+inline constexpr const char* kConfirmed = "Confirmed";
 
 template <class Pointer, class Free>
 auto Own(Pointer pointer, Free free) {

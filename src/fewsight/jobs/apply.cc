@@ -166,6 +166,13 @@ Run Apply(const ApplyOptions& given, Progress& progress) {
       return run;
   }
   run.options.try_emplace("min-confidence", "0");
+  if (!options.input.out.empty() &&
+      (model.kind() == ModelKind::kClassifier || model.kind() == ModelKind::kTagger)) {
+    const Said said = GatherLabels({}, options.input, items, progress);
+    Overrule(run.results, said.Labels(progress));
+    run.LearntFrom(said);
+    run.memory = items.memory->Files();
+  }
   return run;
 }
 

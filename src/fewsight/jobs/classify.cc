@@ -8,6 +8,7 @@
 #include "fewsight/dataset/signs_table.h"
 #include "fewsight/jobs/classify_report.h"
 #include "fewsight/learn/classify.h"
+#include "fewsight/pipeline/continuation.h"
 #include "fewsight/pipeline/supervision.h"
 
 namespace fewsight {
@@ -15,10 +16,7 @@ namespace {
 
 void CheckOptions(const ClassifyOptions& options) {
   Validate(options);
-  if (options.labels.empty() && options.signs.empty()) {
-    throw InputError(
-        "classify needs --labels. If you have none yet, `fewsight suggest` chooses what to label.");
-  }
+
   const PaperOptions& paper = options.paper;
   if (options.method != Method::kPaper &&
       (!options.signs.empty() || paper.supervised || paper.refit || paper.flip != PaperOptions().flip)) {
@@ -28,11 +26,12 @@ void CheckOptions(const ClassifyOptions& options) {
 }
 
 // With a row for every class.
-Matrix AlignSigns(const SignsTable& table, const Supervision& supervision, const PaperOptions& paper) {
-  const std::vector<float> counts = supervision.examples.CountByClass();
-  Matrix signs(std::ssize(supervision.classes), table.signs.cols());
+Matrix AlignSigns(const SignsTable& table, std::span<const std::string> classes, const Examples& examples,
+                  const PaperOptions& paper) {
+  const std::vector<float> counts = examples.CountByClass();
+  Matrix signs(std::ssize(classes), table.signs.cols());
   for (Index c = 0; c < signs.rows(); ++c) {
-    const std::string& name = supervision.classes[c];
+    const std::string& name = classes[c];
     const Index given = std::ranges::find(table.classes, name) - table.classes.begin();
     if (given < table.signs.rows()) std::ranges::copy(table.signs.row(given), signs.row(c).begin());
     if (counts[c] == 0 && (paper.supervised || paper.refit)) {
@@ -41,7 +40,7 @@ Matrix AlignSigns(const SignsTable& table, const Supervision& supervision, const
           "them out.",
           Quote(name));
     }
-    if (given == table.signs.rows() && static_cast<Index>(counts[c]) == supervision.examples.size()) {
+    if (given == table.signs.rows() && static_cast<Index>(counts[c]) == examples.size()) {
       throw InputError(
           "The signs of {} need labelled items of another class to compare with. Label one, or add its signs "
           "to the table.",
@@ -51,24 +50,34 @@ Matrix AlignSigns(const SignsTable& table, const Supervision& supervision, const
   return signs;
 }
 
-Run Learn(const ClassifyOptions& options, const Items& items, const AttachedLabels& attached,
-          const Pool& pool, Progress& progress) {
+std::vector<Statement> EnoughLabels(const ClassifyOptions& options, const Said& said, Progress& progress) {
+  std::vector<Statement> labels = said.Labels(progress);
+  if (!options.signs.empty()) return labels;
+  if (options.labels.empty() && labels.empty())
+    throw InputError(
+        "classify needs --labels. If you have none yet, `fewsight suggest` chooses what to label.");
+  RequireTwoClasses(labels, {}, options.labels.empty() ? options.input.out / kLabelsFile : options.labels[0]);
+  return labels;
+}
+
+Run Learn(const ClassifyOptions& options, const Items& items, const Said& said,
+          std::span<const Statement> labels, const Pool& pool, Progress& progress) {
   const Matrix& features = items.features();
   const std::vector<std::string> columns = items.FeatureNames(progress);
   SignsTable given;
   if (!options.signs.empty()) {
     given = ReadSigns(options.signs, features.cols(), columns, progress);
-    RequireTwoClasses(attached, given.classes, options.signs);
+    RequireTwoClasses(labels, given.classes, options.signs);
   }
-  Supervision supervision = NumberClasses(items, attached.labels, given.classes, progress);
+  const Supervision supervision = NumberClasses(items, labels, given.classes, progress);
   const std::vector<std::string>& classes = supervision.classes;
   if (options.sparse > features.cols()) {
     throw InputError("--sparse {} asks for more than the {} features that there are. Give a smaller number.",
                      *options.sparse, features.cols());
   }
 
-  const Examples& examples = supervision.examples = AddBags(pool, supervision.examples, supervision.bags);
-  const Matrix signs = AlignSigns(given, supervision, options.paper);
+  const Examples examples = AddBags(pool, supervision.examples, supervision.bags);
+  const Matrix signs = AlignSigns(given, classes, examples, options.paper);
   PaperOptions paper = options.paper;
   paper.k = options.sparse;
   Learnt learnt = options.method == Method::kPaper
@@ -76,9 +85,8 @@ Run Learn(const ClassifyOptions& options, const Items& items, const AttachedLabe
                       : LearnByDefault(features, pool, examples, options.sparse, progress);
 
   Run run = StartRun("classify", ModelKind::kClassifier, options, items);
-  for (const Path& folder : attached.class_folders) run.inputs.emplace("examples", folder);
-  run.results =
-      ListAnswers(items, classes, ToFindings(learnt.predictions, options.min_confidence), examples.rows);
+  run.LearntFrom(said);
+  run.results = supervision.Results(items, ToFindings(learnt.predictions, options.min_confidence));
   const auto places = items.pipeline ? items.pipeline->Places() : std::vector<std::optional<Place>>();
   const LearningFindings learning{.pool = pool,
                                   .examples = examples,
@@ -123,24 +131,27 @@ void VisitOptions(ClassifyOptions& options, OptionVisitor& visitor) {
               "Standardise and flip by -f, or flip by 1 - f, which --flip alone means")
       .bare = "complement";
   visitor.Flag("refit", options.paper.refit, "Fit an SVM on the chosen features");
+  for (Option& option : visitor.options) {
+    if (option.group == visitor.group) option.follows = "method";
+  }
   visitor.group.clear();
 }
 
-Run Classify(const ClassifyOptions& options, Progress& progress) {
+Run Classify(const ClassifyOptions& given, Progress& progress) {
+  const ClassifyOptions options = Continued("classify", given, given.labels, progress);
   CheckOptions(options);
-  Collection collection = options.input.Open(progress);
-  const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
-  if (options.signs.empty()) RequireTwoClasses(attached, {}, options.labels[0]);  // Before the slow part.
-  const Items items = LoadItems(std::move(collection), options.input,
-                                {.features = options.features, .examples = attached.outside}, progress);
-  return Learn(options, items, attached, BuildPool(items.features(), options.seed, progress), progress);
+  Items items = StartItems(options.input.Open(progress), options.input, progress);
+  const Said said = GatherLabels(options.labels, options.input, items, progress);
+  const std::vector<Statement> labels = EnoughLabels(options, said, progress);  // Before the slow part.
+  items = LoadItems(std::move(items), options.input, {.features = options.features, .examples = said.outside},
+                    progress);
+  return Learn(options, items, said, labels, BuildPool(items.features(), options.seed, progress), progress);
 }
 
 Run Classify(const ClassifyOptions& options, const Items& items, const Pool& pool, Progress& progress) {
   CheckOptions(options);
-  const AttachedLabels attached = AttachLabels(options.labels, items.collection, progress);
-  if (options.signs.empty()) RequireTwoClasses(attached, {}, options.labels[0]);
-  return Learn(options, items, attached, pool, progress);
+  const Said said = GatherLabels(options.labels, options.input, items, progress);
+  return Learn(options, items, said, EnoughLabels(options, said, progress), pool, progress);
 }
 
 }  // namespace fewsight

@@ -25,7 +25,7 @@ struct ClassifyOptions {
 
 void VisitOptions(ClassifyOptions& options, OptionVisitor& visitor);
 
-Run Classify(const ClassifyOptions& options, Progress& progress);
+Run Classify(const ClassifyOptions& given, Progress& progress);
 
 // Again, on items that were loaded with the same options, and their pool.
 Run Classify(const ClassifyOptions& options, const Items& items, const Pool& pool, Progress& progress);

@@ -6,6 +6,7 @@
 #include "fewsight/formats/csv.h"
 #include "fewsight/jobs/detect_report.h"
 #include "fewsight/model/as_features.h"
+#include "fewsight/pipeline/continuation.h"
 #include "fewsight/pipeline/detection_dataset.h"
 
 namespace fewsight {
@@ -115,13 +116,13 @@ FeaturePipeline ChooseRescorer(Method method, Items& items, Progress& progress) 
 }
 
 // If a photo vanishes meanwhile, it starts again without that one.
-std::pair<AttachedBoxes, TrainedDetector> Train(std::span<const TableSource> boxes, Items& items,
-                                                const HogOptions& options, Progress& progress) {
+std::pair<AttachedBoxes, TrainedDetector> Train(const BoxesByItem& boxes, const std::string& name,
+                                                Items& items, const HogOptions& options, Progress& progress) {
   Collection& collection = items.collection;
   const std::vector<Skipped> skipped = collection.skipped;
   std::optional<std::string> failure;
   for (std::size_t photos = 0;; collection.skipped = skipped) {
-    AttachedBoxes read = AttachBoxes(boxes, collection, items.pipeline->deep_range, progress);
+    AttachedBoxes read = AttachBoxes(boxes, name, collection, items.pipeline->deep_range, progress);
     if (failure && read.items.size() >= photos) throw InputError("{}", *failure);
     photos = read.items.size();
     TrainedDetector trained;
@@ -169,25 +170,32 @@ void VisitOptions(DetectOptions& options, OptionVisitor& visitor) {
   visitor
       .Files("boxes", "BOXES", options.boxes,
              "All the objects in some of the photos. May be repeated; of each photo the last counts")
-      .required = true;
+      .inherited = false;
   visitor.Choice("method", options.method, kMethodNames,
                  "Our best, or gradients, curvature and its self-similarity as published");
-  visitor.Choice("without", options.without, kPaperPartNames, "With --method paper: leave out these parts");
+  visitor.Choice("without", options.without, kPaperPartNames, "With --method paper: leave out these parts")
+      .follows = "method";
   VisitMinConfidence(options.min_confidence, visitor).help =
       "List no detection below this; by default a threshold that is learnt";
   VisitSeed(options.seed, visitor);
 }
 
-Run Detect(const DetectOptions& options, Progress& progress) {
+Run Detect(const DetectOptions& given, Progress& progress) {
+  const DetectOptions options = Continued("detect", given, given.boxes, progress);
   Validate(options);
   if (!options.without.empty() && options.method != Method::kPaper)
     throw InputError("--without belongs to the published method. Add --method paper.");
   Items items = OpenPhotos(options.input, progress);
+  const Said said = GatherBoxes(options.boxes, options.input, items, progress);
+  const BoxesByItem boxes = ResolveBoxes(said, progress);
+  if (options.boxes.empty() && boxes.empty()) throw InputError("--boxes is required.");
+  const std::string boxes_name =
+      options.boxes.empty() ? (options.input.out / kLabelsFile).string() : options.boxes[0].name();
   items.chosen = options.features;
   items.pipeline = ChooseRescorer(options.method, items, progress);
   const HogOptions learning{
       .method = options.method, .without = options.without, .network = *items.pipeline, .seed = options.seed};
-  auto [read, trained] = Train(options.boxes, items, learning, progress);
+  auto [read, trained] = Train(boxes, boxes_name, items, learning, progress);
   const DetectionDataset& dataset = read.dataset;
 
   Model model{.method = options.method,
@@ -204,7 +212,7 @@ Run Detect(const DetectOptions& options, Progress& progress) {
     throw InputError(
         "{}: the boxes fill their photos, which leaves no background to learn from. Add photos without "
         "objects, each as a row with only its id.",
-        options.boxes[0].name());
+        boxes_name);
   double precision = 0;
   for (int label = 0; label < std::ssize(model.classes); ++label)
     precision +=
@@ -217,6 +225,7 @@ Run Detect(const DetectOptions& options, Progress& progress) {
 
   const TrainingFindings training{.dataset = dataset, .items = read.items, .held_out = trained.held_out};
   Run run = StartRun("detect", ModelKind::kDetector, options, items);
+  run.LearntFrom(said);
   ScanPhotos(model, items, options.min_confidence, &training, run, progress);
   run.model = std::move(model);
   return run;

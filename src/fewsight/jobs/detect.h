@@ -21,7 +21,7 @@ struct DetectOptions {
 
 void VisitOptions(DetectOptions& options, OptionVisitor& visitor);
 
-Run Detect(const DetectOptions& options, Progress& progress);
+Run Detect(const DetectOptions& given, Progress& progress);
 
 // For apply. The second fills in the results, the report and the counts.
 struct TrainingFindings;

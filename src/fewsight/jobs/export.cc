@@ -11,11 +11,12 @@
 #include "fewsight/dataset/export/documents.h"
 #include "fewsight/dataset/export/sidecar.h"
 #include "fewsight/dataset/export/trees.h"
+#include "fewsight/dataset/exported_guesses.h"
 #include "fewsight/dataset/labels.h"
 #include "fewsight/dataset/results.h"
 #include "fewsight/dataset/topic_names.h"
 #include "fewsight/jobs/features.h"
-#include "fewsight/pipeline/detection_dataset.h"
+#include "fewsight/pipeline/given_boxes.h"
 #include "fewsight/pipeline/outcome.h"
 
 namespace fewsight {
@@ -24,49 +25,74 @@ namespace {
 namespace fs = std::filesystem;
 
 // A person's answers replace the model's for a crop or a shot, and a detector's for a photo.
-std::map<Index, std::vector<Answer>> FinalAnswers(const Path& results, const RunRecord& record,
-                                                  Collection& collection, Progress& progress) {
+std::map<Index, std::vector<Answer>> FinalAnswers(const Source& source, const RunRecord& record, Items& items,
+                                                  Progress& progress) {
   const bool detector = record.kind == ModelKind::kDetector;
-  const IdIndex index(collection.ids, collection.path, collection.numbered);
-  const auto read = [&](const Path& table) {
-    std::map<Index, std::vector<Answer>> by_item;
-    Index gone = 0;
-    for (Answer& answer : ReadAnswers(table)) {
-      if (index.Matches(answer.id).empty()) {
-        ++gone;
-        continue;
-      }
-      if (answer.label != answer.guess) answer.confidence = 1;
-      by_item[index.Find(answer.id, table.string())].push_back(std::move(answer));
-    }
-    if (gone > 0)
-      progress.Note(fmt::format("Left out: {} rows of {} whose items are not in {}.", gone, table.string(),
-                                collection.path.string()));
-    return by_item;
-  };
-  std::map<Index, std::vector<Answer>> answers = read(results);
-  for (auto& [item, given] : GivenBoxes(record.Inputs("boxes"), collection, progress))
-    answers[item] = std::move(given);
-  const Path labels = Path(results).replace_filename(kLabelsFile);
-  if (!fs::exists(labels)) return answers;
-  const bool topics = !record.kind || record.kind == ModelKind::kTopics;
-  for (auto& [item, own] : answers) {  // Beside classes, topics that were not named are none.
-    for (Answer& answer : own) answer.label = topics && IsTopicName(answer.label) ? "" : answer.label;
+  const Said said =
+      detector ? GatherBoxes({}, source, items, progress) : GatherLabels({}, source, items, progress);
+  const std::vector<Statement> labels = detector ? std::vector<Statement>() : said.Labels(progress);
+  std::vector<Answer> results = CurrentResults(said, labels, *items.memory, progress);
+  // Beside classes, topics that were not named are none.
+  if (record.kind.value_or(ModelKind::kTopics) == ModelKind::kTopics &&
+      fs::exists(source.out / kLabelsFile) && !labels.empty()) {
+    for (Answer& answer : results)
+      answer.label = IsTopicName(answer.label) && answer.label == answer.guess ? "" : answer.label;
   }
-  for (const auto& [item, given] : read(labels)) {
-    std::erase_if(answers[item], [&, &own = given](const Answer& answer) {
-      return detector || std::ranges::count(own, answer.where, &Answer::where) > 0;
-    });
-    answers[item].insert(answers[item].end(), given.begin(), given.end());
+  std::set<std::string_view> listed;
+  for (const Answer& answer : results) listed.insert(answer.id);
+  std::vector<Answer> unlisted;  // As after suggest, whose results have only a few items.
+  for (const Statement& label : labels) {
+    if (label.item < items.collection.size() && !listed.contains(label.id))
+      unlisted.push_back({.id = label.id, .where = label.where});
+  }
+  results.insert(results.end(), unlisted.begin(), unlisted.end());
+  Overrule(results, labels);
+
+  std::map<Index, std::vector<Answer>> answers;
+  for (Answer& answer : results)
+    answers[items.memory->index().Exact(answer.id).value()].push_back(std::move(answer));
+  for (const auto& [item, boxes] : detector ? ResolveBoxes(said, progress) : BoxesByItem()) {
+    answers[item].clear();
+    std::ranges::transform(boxes, std::back_inserter(answers[item]), AsResult);
   }
   return answers;
+}
+
+// See ExportedGuessesPath. Sidecars mark their guesses themselves, and Label Studio's are never read.
+void WriteGuesses(const Exported& exported, std::span<const ExportedFile> tree, ExportFormat format,
+                  const Path& target) {
+  const auto is_guess = [](const Answer& answer) {
+    return !answer.label.empty() && answer.label == answer.guess;
+  };
+  std::vector<Answer> guesses;
+  if (format == ExportFormat::kFolders) {
+    for (const ExportedFile& file : tree) {
+      if (file.guessed) guesses.push_back({.id = EscapeBytes(file.path.string())});
+    }
+  } else if (format != ExportFormat::kLabelStudio) {
+    for (const ExportedPhoto& photo : exported.photos) {
+      const std::string id =
+          tree.empty() ? photo.name : EscapeBytes(Path(photo.below).replace_extension().string());
+      if (photo.answers.empty() && !photo.looked_at) guesses.push_back({.id = id});
+      for (const Answer& answer : photo.answers) {
+        if (is_guess(answer))
+          guesses.push_back({.id = id,
+                             .label = answer.label,
+                             .where = {photo.RelativeBoxOf(answer).Scaled(kGuessScale, kGuessScale)}});
+      }
+    }
+  }
+  const Path path = ExportedGuessesPath(target);
+  if (guesses.empty()) return void(fs::remove(path));
+  ReplaceFiles(path.parent_path(), AsFiles({{path.filename(), FormatAnswers(guesses)}}));
 }
 
 // The user's own boxes, whose names and numbers are kept, if they are still there.
 std::pair<Path, Boxes> ReadOriginal(const RunRecord& record) {
   for (const char* const role : {"boxes", "regions"}) {
     for (const TableSource& boxes : record.Inputs(role)) {
-      if (boxes.exists()) return {boxes.path(), ReadBoxes(boxes, /*may_be_empty=*/true)};
+      if (boxes.exists() && FolderContinuedBy(boxes).empty())
+        return {boxes.path(), ReadBoxes(boxes, /*may_be_empty=*/true)};
     }
   }
   return {};
@@ -96,7 +122,8 @@ void KeepNamesAndNumbers(Exported& exported, const Collection& collection, const
 }
 
 std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRecord& record, bool faces,
-                                      bool boxes, Collection& collection, Progress& progress) {
+                                      bool boxes, const Source& source, Items& items, Progress& progress) {
+  const Collection& collection = items.collection;
   const ExportFormat format = options.format;
   const bool needs_sizes = format != ExportFormat::kFolders && (format != ExportFormat::kXmp || faces);
   const Path root = fs::is_directory(collection.path) ? collection.path : collection.path.parent_path();
@@ -104,7 +131,10 @@ std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRec
   std::map<Path, int> stems;
   for (Index item = 0; item < collection.size(); ++item)
     stems[Path(collection.ids[item]).replace_extension()]++;
-  for (auto& [item, answers] : FinalAnswers(ResultsPath(options.results), record, collection, progress)) {
+  for (auto& [item, answers] : FinalAnswers(source, record, items, progress)) {
+    const bool looked_at = answers.empty() || std::ranges::any_of(answers, [](const Answer& answer) {
+                             return answer.label != answer.guess;
+                           });
     for (Answer& answer : answers) {
       if (answer.confidence.value_or(1) < options.min_confidence) answer.label.clear();
     }
@@ -121,7 +151,8 @@ std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRec
                       .file = file != nullptr ? *file : Path(),
                       .shares_stem = stems[Path(id).replace_extension()] > 1,
                       .item = item,
-                      .answers = std::move(answers)});
+                      .answers = std::move(answers),
+                      .looked_at = looked_at});
   }
   if (!needs_sizes) return photos;
   progress.Begin("Reading the sizes", std::ssize(photos));
@@ -225,7 +256,10 @@ Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
   const RunRecord record = RecordOf(options.results);
   const Path input = options.input.empty() ? InputOf(record, options.results, "Give its images with --input.")
                                            : options.input;
-  Collection collection = OpenCollection(input, progress);
+  const Source own{
+      .path = input, .out = fs::absolute(ResultsPath(options.results)).parent_path(), .reopened = true};
+  Items items = StartItems(own.Open(progress), own, progress);
+  const Collection& collection = items.collection;
   if (!collection.has_images())
     throw InputError(
         "{}: is a matrix, and an export is about images. Give those with --input, or use results.csv.",
@@ -241,7 +275,7 @@ Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
   const auto [source, features] = record.Restore<DescribeOptions>();
   const bool faces = source.regions.kind == RegionKind::kFaces || features.faces();
   const bool boxes = record.kind == ModelKind::kDetector || !source.regions.empty();
-  Exported exported{.photos = ListPhotos(options, record, faces, boxes, collection, progress),
+  Exported exported{.photos = ListPhotos(options, record, faces, boxes, own, items, progress),
                     .faces = faces};
   if (exported.photos.empty())
     throw InputError("{}: has no labelled photo to export. Label some with `fewsight review`.",
@@ -256,12 +290,14 @@ Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
             : AsMegaDetector(exported, original.searched && record.kind != ModelKind::kDetector
                                            ? original_path
                                            : Path());
+    WriteGuesses(exported, {}, format, target);
     ReplaceFiles(target.parent_path(), std::vector<OutputFile>{{target.filename(), {text}}});
   } else {
     const std::vector<ExportedFile> files = format == ExportFormat::kFolders ? AsClassFolders(exported)
                                             : format == ExportFormat::kVoc   ? AsVoc(exported)
                                             : format == ExportFormat::kYolo  ? AsYolo(exported)
                                                                              : MakeSidecars(exported, target);
+    if (format != ExportFormat::kXmp) WriteGuesses(exported, files, format, target);
     WriteTree(files, target, /*merge=*/format == ExportFormat::kXmp, collection.images, options.copy,
               progress);
   }

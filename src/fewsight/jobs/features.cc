@@ -4,6 +4,7 @@
 #include "fewsight/base/text.h"
 #include "fewsight/dataset/results.h"
 #include "fewsight/dataset/run_record.h"
+#include "fewsight/formats/csv.h"
 
 namespace fewsight {
 
@@ -14,7 +15,9 @@ void VisitOptions(DescribeOptions& options, OptionVisitor& visitor) {
 
 Items Describe(const DescribeOptions& options, Progress& progress) {
   Validate(options);
-  return LoadItems(options.input.Open(progress), options.input, {.features = options.features}, progress);
+  Source source = options.input;
+  source.fingerprinted = false;
+  return LoadItems(options.input.Open(progress), source, {.features = options.features}, progress);
 }
 
 void RequireFeaturesPath(const Path& path, const Path& input) {
@@ -29,7 +32,7 @@ void RequireFeaturesPath(const Path& path, const Path& input) {
   RequireWritableFolder(path.parent_path());
 }
 
-void SaveFeatures(const Items& items, const Path& path) {
+void SaveFeatures(const Items& items, const Path& path, Progress& progress) {
   const std::string header = NpyHeader(items.features());
   std::vector<Answer> rows;
   for (Index row = 0; row < items.listed; ++row)
@@ -39,9 +42,20 @@ void SaveFeatures(const Items& items, const Path& path) {
   const Path skipped_path = Path(path).replace_extension(".skipped.csv");
 
   std::vector<OutputFile> files = {{path.filename(), {header, NpyValues(items.features())}},
-                                   {IdsPath(path).filename(), {ids}}};
-  if (!items.collection.skipped.empty()) files.push_back({skipped_path.filename(), {skipped}});
-  ReplaceFiles(path.parent_path(), files);
+                                   {IdsPath(path).filename(), {MarkFor(ids), ids}}};
+  if (!items.collection.skipped.empty())
+    files.push_back({skipped_path.filename(), {MarkFor(skipped), skipped}});
+  const auto is_table = [](const Path& table) {
+    const std::string head = std::filesystem::is_regular_file(table) ? ReadHead(table, 6) : "";
+    return head.starts_with("id\n") || head.starts_with("id,") || head.starts_with("\ufeffid");
+  };
+  ReplaceFiles(path.parent_path(), files, [&] {
+    const bool ours = is_table(IdsPath(path));
+    for (const Path& earlier : {path, IdsPath(path), skipped_path}) {
+      if (std::filesystem::exists(earlier) && !(earlier == skipped_path ? is_table(earlier) : ours))
+        MoveAside(earlier, progress);
+    }
+  });
   if (items.collection.skipped.empty()) std::filesystem::remove(skipped_path);
 }
 

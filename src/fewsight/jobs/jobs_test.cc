@@ -130,15 +130,16 @@ TEST_F(JobsTest, APhotoWithoutAFaceIsSearchedOnce) {
 // Comparing each row with each skipped file would run into the time limit.
 TEST_F(JobsTest, GroupsAndLabelsScaleWithManySkippedFiles) {
   constexpr int kCount = 400'000;
-  Collection collection;
+  Collection collection{.path = "photos"};
   std::string table = "id,group,label\n";
   for (int i = 0; i < kCount; ++i) {
     collection.skipped.push_back({.id = fmt::format("{:07}.raw", i)});
     table += collection.ids.emplace_back(fmt::format("{:07}.jpg", i)) + ",burst,fox\n";
   }
   const std::vector tables = {TableSource::InMemory("table.csv", table)};
-  EXPECT_EQ(ReadGroups(tables[0], collection), std::vector<Index>(kCount, 0));
-  EXPECT_EQ(AttachLabels(tables, collection, progress_).labels.size(), kCount);
+  const Items items = StartItems(std::move(collection), {}, progress_);
+  EXPECT_EQ(ReadGroups(tables[0], items.collection, *items.memory, progress_), std::vector<Index>(kCount, 0));
+  EXPECT_EQ(GatherLabels(tables, {}, items, progress_).Labels(progress_).size(), kCount);
 }
 
 }  // namespace

@@ -37,22 +37,23 @@ std::map<Index, std::string> MatchTruth(std::vector<Answer>& answers, const Path
     rows_of_id[position->second].push_back(row);
   }
   const IdIndex index(ids, table);
-  std::vector<Label> truths =
+  std::vector<Statement> truths =
       ReadLabels(truth, index, ids, progress, with_empty ? EmptyLabels::kAll : EmptyLabels::kNone);
   std::vector<std::string*> names;
-  for (Label& label : truths) names.push_back(&label.label);
+  for (Statement& label : truths) names.push_back(&label.label);
   for (Answer& answer : answers) names.push_back(&answer.guess);
   UnifySpellings(names, progress);
 
   LabelsByItem labels;
-  for (Label& label : truths) {
+  for (Statement& label : truths) {
     // In a class folder, the file may be a copy or a link, whose name alone says which item it is.
     if (!label.example.empty() && index.Matches(label.id).empty()) label.id.erase(0, label.id.find('/') + 1);
     std::vector<Index> rows;
     if (!index.Matches(label.id).empty()) rows = rows_of_id[index.Find(label.id, label.place)];
     std::vector<Where> pieces;
     for (const Index row : rows) pieces.push_back(answers[row].where);
-    const std::vector<Index> meant = PiecesMeant(label, pieces);
+    const std::vector<Index> meant = PiecesMeant(label.where, pieces);
+    label.table = 0;
     for (const Index piece : meant) labels.Add(rows[piece], label);
     scores.missing += meant.empty() ? 1 : 0;
   }

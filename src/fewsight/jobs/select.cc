@@ -4,6 +4,7 @@
 
 #include "fewsight/formats/csv.h"
 #include "fewsight/jobs/select_report.h"
+#include "fewsight/pipeline/continuation.h"
 #include "fewsight/pipeline/supervision.h"
 
 namespace fewsight {
@@ -16,7 +17,7 @@ constexpr std::string_view kKernels[] = {"linear", "intersection"};
 
 void VisitOptions(SelectJobOptions& options, OptionVisitor& visitor) {
   VisitOptions(options.input, visitor);
-  VisitLabels(options.labels, visitor).required = true;
+  VisitLabels(options.labels, visitor);
   visitor.Number("keep", "N", options.selection.keep, kCount,
                  "This many features; by default those that prove useful");
   visitor.Choice("kernel", options.selection.intersection, kKernels,
@@ -25,16 +26,19 @@ void VisitOptions(SelectJobOptions& options, OptionVisitor& visitor) {
   VisitSeed(options.selection.seed, visitor);
 }
 
-Run Select(const SelectJobOptions& options, Progress& progress) {
+Run Select(const SelectJobOptions& given, Progress& progress) {
+  const SelectJobOptions options = Continued("select", given, given.labels, progress);
   Validate(options);
-  Collection collection = options.input.Open(progress);
-  const AttachedLabels attached = AttachLabels(options.labels, collection, progress);
-  RequireTwoClasses(attached, {}, options.labels.at(0));
+  Items items = StartItems(options.input.Open(progress), options.input, progress);
+  const Said said = GatherLabels(options.labels, options.input, items, progress);
+  const std::vector<Statement> labels = said.Labels(progress);
+  if (options.labels.empty() && labels.empty()) throw InputError("--labels is required.");
+  RequireTwoClasses(labels, {}, options.labels.empty() ? options.input.out / kLabelsFile : options.labels[0]);
   const ItemRequest request{.features = options.features,
-                            .examples = attached.outside,
-                            .keep_sparse = MayStaySparse(collection.matrix.sparse, options.selection)};
-  Items items = LoadItems(std::move(collection), options.input, request, progress);
-  const Supervision supervision = NumberClasses(items, attached.labels, {}, progress);
+                            .examples = said.outside,
+                            .keep_sparse = MayStaySparse(items.collection.matrix.sparse, options.selection)};
+  items = LoadItems(std::move(items), options.input, request, progress);
+  const Supervision supervision = NumberClasses(items, labels, {}, progress);
   if (!supervision.bags.empty())
     throw InputError(
         "select needs a label for each row, and some labels are for several crops or shots. Label them one "
@@ -49,9 +53,8 @@ Run Select(const SelectJobOptions& options, Progress& progress) {
   predictions.Overrule(supervision.examples);
 
   Run run = StartRun("select", ModelKind::kClassifier, options, items);
-  for (const Path& folder : attached.class_folders) run.inputs.emplace("examples", folder);
-  run.results =
-      ListAnswers(items, supervision.classes, ToFindings(predictions, 0), supervision.examples.rows);
+  run.LearntFrom(said);
+  run.results = supervision.Results(items, ToFindings(predictions, 0));
   std::vector<std::string> kept;
   std::string& table = run.tables["selected.csv"] = "feature,weight\n";
   for (const Index feature : selection.features) {

@@ -15,6 +15,6 @@ struct SelectJobOptions {
 
 void VisitOptions(SelectJobOptions& options, OptionVisitor& visitor);
 
-Run Select(const SelectJobOptions& options, Progress& progress);
+Run Select(const SelectJobOptions& given, Progress& progress);
 
 }  // namespace fewsight

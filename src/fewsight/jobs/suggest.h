@@ -20,6 +20,6 @@ struct SuggestOptions {
 void VisitOptions(SuggestOptions& options, OptionVisitor& visitor);
 
 // The results have empty labels, for a person to fill in.
-Run Suggest(const SuggestOptions& options, Progress& progress);
+Run Suggest(const SuggestOptions& given, Progress& progress);
 
 }  // namespace fewsight

@@ -8,6 +8,7 @@
 #include "fewsight/learn/bags/fit.h"
 #include "fewsight/model/kinds.h"
 #include "fewsight/pipeline/bag_assignment.h"
+#include "fewsight/pipeline/continuation.h"
 
 namespace fewsight {
 namespace {
@@ -60,23 +61,28 @@ void VisitOptions(TagJobOptions& options, OptionVisitor& visitor) {
     return options.tags.path() == kEmbeddedTags ? std::vector<OptionValue>{std::string(kEmbeddedTags)}
                                                 : as_file();
   };
-  visitor.Files("names", "FILE", options.names, "The names to look for in captions or keywords, one a line");
+  visitor.Files("names", "FILE", options.names, "The names to look for in captions or keywords, one a line")
+      .follows = "tags";
   visitor.Files("bags", "FILE", options.bags,
                 "A table id,bag, for rows or images that share tags; TAGS is then bag,tags");
   VisitLabels(options.labels, visitor).help = "A results.csv with your corrections. May be repeated";
   VisitOptions(options.features, visitor);
   visitor.Choice("method", options.method, kMethodNames, "Our best, or MIMLCA as published");
-  visitor.Choice("kernel", options.kernel, kKernelNames,
-                 "By default matern for fewer than 512 features; chi2 is for --method paper");
-  visitor.Number("alpha", "A", options.alpha, {.min = 0},
-                 "With --method paper: predict by the largest score, not the nearest centre");
+  visitor
+      .Choice("kernel", options.kernel, kKernelNames,
+              "By default matern for fewer than 512 features; chi2 is for --method paper")
+      .follows = "method";
+  visitor
+      .Number("alpha", "A", options.alpha, {.min = 0},
+              "With --method paper: predict by the largest score, not the nearest centre")
+      .follows = "method";
   VisitMinConfidence(options.min_confidence, visitor);
   VisitSeed(options.seed, visitor);
 }
 
 Run Tag(const TagJobOptions& options, Progress& progress) {
   std::optional<Items> items;
-  return Tag(options, items, progress);
+  return Tag(Continued("tag", options, options.labels, progress), items, progress);
 }
 
 Run Tag(TagJobOptions options, std::optional<Items>& kept, Progress& progress) {
@@ -86,21 +92,25 @@ Run Tag(TagJobOptions options, std::optional<Items>& kept, Progress& progress) {
                                .alpha = options.alpha,
                                .seed = options.seed};
   learning.Check();
-  Collection opened = kept ? Collection() : options.input.Open(progress);
-  const Collection& collection = kept ? kept->collection : opened;
-  const bool images = collection.has_images();
+  Items started = kept ? Items() : StartItems(options.input.Open(progress), options.input, progress);
+  const Items& opened = kept ? *kept : started;
+  const bool images = opened.collection.has_images();
   if (images) ChooseRegions(options);
   bool faces = options.input.regions.kind == RegionKind::kFaces || options.features.faces();
-  const BagAssignment assignment = ReadBagAssignment(options.bags, collection);
-  TagsByBag tags = AttachTags(options.tags, options.names, assignment, collection, progress);
+  const Said said = GatherLabels(options.labels, options.input, opened, progress);
+  if (!said.outside.empty())
+    throw InputError("{}: is not in {}, and tag takes only corrections as labels. Leave it out.",
+                     said.outside[0].string(), options.input.path.string());
+  const BagAssignment assignment = ReadBagAssignment(options.bags, opened, progress);
+  TagsByBag tags = AttachTags(options.tags, options.names, assignment, opened, progress);
   // Of a matrix, --features faces only says that its rows are faces.
   if (!kept)
-    kept = LoadItems(std::move(opened), options.input,
+    kept = LoadItems(std::move(started), options.input,
                      {.features = images || !faces ? options.features : FeatureOptions()}, progress);
   const Items& items = *kept;
   faces = faces || (images && items.pipeline->info().faces);
   const Training training =
-      PrepareTraining(items, assignment, std::move(tags), options.labels, faces, progress);
+      PrepareTraining(items, assignment, std::move(tags), said.Labels(progress), faces, progress);
   progress.Note(fmt::format("Tags: {} different ones, for {} {}.", training.tags.size(), items.listed,
                             faces ? "faces" : "regions"));
 
@@ -116,6 +126,7 @@ Run Tag(TagJobOptions options, std::optional<Items>& kept, Progress& progress) {
   Withhold(training.bags.bags, options.min_confidence, answers);
 
   Run run = StartRun("tag", ModelKind::kTagger, options, items);
+  run.LearntFrom(said);
   if (faces) run.options.try_emplace("features", "faces");
   std::vector<Index> given;
   for (const auto& [row, tag] : training.bags.given) given.push_back(row);
@@ -138,7 +149,7 @@ Run Tag(TagJobOptions options, std::optional<Items>& kept, Progress& progress) {
 void ApplyTagger(const Model& model, Items& items, const TableSource& bags,
                  std::optional<float> min_confidence, Run& run, Progress& progress) {
   const auto& tagger = model.As<Tagger>();
-  const BagAssignment assignment = ReadBagAssignment(bags, items.collection);
+  const BagAssignment assignment = ReadBagAssignment(bags, items, progress);
   const std::vector<Bag> all = assignment.RowsOf(items);
   const AnyMatrix rows = {
       Matrix::Borrow(items.features().data(), items.features().rows(), items.features().cols())};

@@ -11,20 +11,25 @@
 namespace fewsight {
 namespace {
 
-std::vector<std::string> ReadBagNames(const TableSource& source, const Collection& collection) {
+std::vector<std::string> ReadBagNames(const TableSource& source, const Items& items, Progress& progress) {
+  const Collection& collection = items.collection;
   static constexpr std::string_view kBagColumn[] = {"bag", "bagid", "group", "photo"};
   const Table table = ReadTable(source.Open(), {kIdColumn, kBagColumn});
-  const IdIndex index(collection.ids, collection.path, collection.numbered);
-  const Index id = index.FindColumn(table);
+  const Index id = items.memory->index().FindColumn(table);
   const Index bag = *table.Find(kBagColumn);
   std::vector<std::string> names(collection.size());
+  std::vector<Statement> rows;
   for (const Record& row : table.rows) {
-    if (row[bag].empty()) continue;
-    std::string& name = names[index.Find(row[id], table.Place(row))];
-    if (!name.empty() && name != row[bag])
-      throw InputError("{}: {} is in another bag already. Keep one of them.", table.Place(row),
-                       Quote(row[id]));
-    name = row[bag];
+    if (!row[bag].empty()) rows.push_back(Typed(row[id], row[bag], table.Place(row)));
+  }
+  items.memory->LocateKnown(source, rows, progress);
+  for (const Statement& row : rows) {
+    const Index item =
+        row.item >= 0 ? row.item : items.memory->index().Exact(row.id).value_or(-1);  // Every item needs one.
+    if (item < 0) continue;
+    if (!names[item].empty() && names[item] != row.label)
+      throw InputError("{}: {} is in another bag already. Keep one of them.", row.place, Quote(row.id));
+    names[item] = row.label;
   }
   if (const auto left = std::ranges::find(names, ""); left != names.end())
     throw InputError("{}: gives no bag for {}. Give every item one.", table.name,
@@ -33,23 +38,35 @@ std::vector<std::string> ReadBagNames(const TableSource& source, const Collectio
 }
 
 // By row; an empty tag takes the guess away.
-std::map<Index, std::string> ReadCorrections(const Items& items, std::span<const TableSource> sources,
-                                             Progress& progress) {
-  const Collection& collection = items.collection;
-  const IdIndex index(collection.ids, collection.path, collection.numbered);
+std::map<Index, std::string> PlaceCorrections(const Items& items, std::span<const Statement> labels,
+                                              Progress& progress) {
   LabelsByItem by_row;
-  for (const TableSource& source : sources) {
-    for (const Label& label :
-         ReadLabels(source, index, collection.ids, progress, EmptyLabels::kCorrections)) {
-      const std::vector<Index> rows = items.RowsMeant(index.Find(label.id, label.place), label);
-      if (rows.size() != 1) {
-        throw InputError("{}: {} has {}. Give the x,y,width,height of its row in results.csv.", label.place,
-                         Quote(label.id), rows.empty() ? "no such region" : "several regions");
-      }
+  for (const Statement& label : labels) {
+    const std::vector<Index> rows = items.RowsMeant(label);
+    const char* const trouble = rows.empty() ? "no such region" : "several regions";
+    if (rows.size() == 1) {
       by_row.Add(rows[0], label);
+    } else if (!label.seen) {
+      throw InputError("{}: {} has {}. Give the x,y,width,height of its row in results.csv.", label.place,
+                       Quote(label.id), trouble);
+    } else if (!label.IsTakenBack()) {
+      progress.Note(fmt::format("A label of {} is not used: it has {}.", label.id, trouble));
     }
   }
   return by_row.Names();
+}
+
+// Gives the tags the ids that their pictures have now, and leaves out those that wait.
+void FollowPictures(std::vector<TagList>& lists, const TableSource& source, IdMemory& memory,
+                    Progress& progress) {
+  std::vector<Statement> rows;
+  for (const TagList& list : lists)
+    rows.push_back(Typed(list.id, fmt::to_string(fmt::join(list.tags, ";")), list.place));
+  memory.Locate(source, rows);
+  memory.NoteWaiting(rows, source.name(), progress);
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    lists[i].id = rows[i].item < 0 && rows[i].seen ? "" : rows[i].id;
+  std::erase_if(lists, [](const TagList& list) { return list.id.empty(); });
 }
 
 }  // namespace
@@ -61,8 +78,9 @@ std::vector<Bag> BagAssignment::RowsOf(const Items& items) const {
   return bags;
 }
 
-BagAssignment ReadBagAssignment(const TableSource& table, const Collection& collection) {
-  std::vector<std::string> of_item = table.empty() ? collection.ids : ReadBagNames(table, collection);
+BagAssignment ReadBagAssignment(const TableSource& table, const Items& items, Progress& progress) {
+  const Collection& collection = items.collection;
+  std::vector<std::string> of_item = table.empty() ? collection.ids : ReadBagNames(table, items, progress);
   BagAssignment assignment{.source = table.empty() ? collection.path : Path(table.name())};
   std::unordered_map<std::string, Index> numbers;
   for (std::string& name : of_item) {
@@ -75,13 +93,14 @@ BagAssignment ReadBagAssignment(const TableSource& table, const Collection& coll
 }
 
 TagsByBag AttachTags(const TableSource& tags, const TableSource& names, const BagAssignment& assignment,
-                     const Collection& collection, Progress& progress) {
+                     const Items& items, Progress& progress) {
+  const Collection& collection = items.collection;
   const IdIndex index(assignment.names, assignment.source,
                       collection.numbered && assignment.source == collection.path);
   const bool embedded = tags.path() == kEmbeddedTags;
-  const std::vector<TagList> lists =
+  std::vector<TagList> lists =
       embedded ? ReadEmbeddedTags(collection, names, progress) : ReadTags(tags, names, index, progress);
-  const IdIndex items(collection.ids, collection.path);
+  if (!embedded && assignment.names == collection.ids) FollowPictures(lists, tags, *items.memory, progress);
   TagsByBag by_bag;
   std::vector<const TagList*> missing;
   for (const TagList& list : lists) {
@@ -89,8 +108,9 @@ TagsByBag AttachTags(const TableSource& tags, const TableSource& names, const Ba
       missing.push_back(&list);
       continue;
     }
-    std::vector<std::string>& own = by_bag[embedded ? assignment.bag_of_item[items.Find(list.id, list.place)]
-                                                    : index.Find(list.id, list.place)];
+    std::vector<std::string>& own =
+        by_bag[embedded ? assignment.bag_of_item[items.memory->index().Find(list.id, list.place)]
+                        : index.Find(list.id, list.place)];
     own.insert(own.end(), list.tags.begin(), list.tags.end());
   }
   if (by_bag.empty() && !missing.empty()) {
@@ -112,9 +132,9 @@ TagsByBag AttachTags(const TableSource& tags, const TableSource& names, const Ba
 }
 
 Training PrepareTraining(const Items& items, const BagAssignment& assignment, TagsByBag tags,
-                         std::span<const TableSource> labels, bool exclusive, Progress& progress) {
+                         std::span<const Statement> labels, bool exclusive, Progress& progress) {
   std::vector<Bag> all = assignment.RowsOf(items);
-  std::map<Index, std::string> corrections = ReadCorrections(items, labels, progress);
+  std::map<Index, std::string> corrections = PlaceCorrections(items, labels, progress);
   std::vector<std::string*> spellings;
   for (auto& [bag, own] : tags) {
     for (std::string& tag : own) spellings.push_back(&tag);

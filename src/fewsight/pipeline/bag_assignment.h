@@ -21,7 +21,7 @@ struct BagAssignment {
 };
 
 // `table` is id,bag, or empty. The crops that `features` wrote belong to their photos.
-BagAssignment ReadBagAssignment(const TableSource& table, const Collection& collection);
+BagAssignment ReadBagAssignment(const TableSource& table, const Items& items, Progress& progress);
 
 inline constexpr const char* kEmbeddedTags = "embedded";  // In the place of a table: the photos' own.
 
@@ -29,7 +29,7 @@ using TagsByBag = std::map<Index, std::vector<std::string>>;
 
 // The tags of a bag that is not there are left out with a note. It is an error if that leaves none.
 TagsByBag AttachTags(const TableSource& tags, const TableSource& names, const BagAssignment& assignment,
-                     const Collection& collection, Progress& progress);
+                     const Items& items, Progress& progress);
 
 struct Training {
   std::vector<std::string> tags;  // In natural order.
@@ -40,6 +40,6 @@ struct Training {
 
 // `labels` are corrections: each gives a row a tag, or takes the guessed one away.
 Training PrepareTraining(const Items& items, const BagAssignment& assignment, TagsByBag tags,
-                         std::span<const TableSource> labels, bool exclusive, Progress& progress);
+                         std::span<const Statement> labels, bool exclusive, Progress& progress);
 
 }  // namespace fewsight

@@ -4,69 +4,15 @@
 
 #include "fewsight/base/parallel.h"
 #include "fewsight/base/text.h"
-#include "fewsight/dataset/spellings.h"
 #include "fewsight/detect/hog/train.h"
 #include "fewsight/pipeline/regions.h"
 
 namespace fewsight {
 
-namespace {
-
-// In the photos' pixels.
-std::map<Index, std::vector<Annotation>> ReadBoxedPhotos(std::span<const TableSource> files,
-                                                         Collection& collection, Progress& progress) {
-  const IdIndex index(collection.ids, collection.path, collection.numbered);
-  std::map<Index, std::vector<Annotation>> photos;
-  for (const TableSource& file : files) {
-    const Boxes read = ReadBoxes(file, /*may_be_empty=*/files.size() > 1);
-    const PlacedAnnotations placed = PlaceAnnotations(read, file.name(), collection, progress);
-    for (const std::string& id : read.named) {
-      if (index.Matches(id).empty()) continue;
-      const Index item = index.Find(id, file.name());
-      photos[item].clear();
-      for (const auto& [annotation, region] : placed.of_item[item])
-        photos[item].emplace_back(*annotation).box = region.pixels;
-    }
-  }
-  std::vector<std::string*> names;
-  for (auto& [item, annotations] : photos) {
-    for (Annotation& annotation : annotations) names.push_back(&annotation.label);
-  }
-  UnifySpellings(names, progress);
-  return photos;
-}
-
-}  // namespace
-
-std::map<Index, std::vector<Answer>> GivenBoxes(std::vector<TableSource> files, Collection& collection,
-                                                Progress& progress) {
-  std::erase_if(files, [&](const TableSource& file) {
-    if (file.exists()) return false;
-    progress.Note(
-        fmt::format("{} is gone, so its photos have the detector's boxes instead of yours.", file.name()));
-    return true;
-  });
-  std::map<Index, std::vector<Answer>> given;
-  for (const auto& [item, annotations] : ReadBoxedPhotos(files, collection, progress)) {
-    std::vector<Answer>& own = given[item];
-    for (const Annotation& box : annotations) {
-      const std::string name = box.label.empty() ? kNoClass : box.label;
-      if (!box.rejected)
-        own.push_back({collection.ids[item],
-                       name,
-                       1,
-                       box.difficult || box.crowd || box.guessed ? name : "",
-                       {box.box}});
-    }
-  }
-  return given;
-}
-
-AttachedBoxes AttachBoxes(std::span<const TableSource> files, Collection& collection,
+AttachedBoxes AttachBoxes(const BoxesByItem& named, const std::string& boxes, Collection& collection,
                           std::optional<DeepRange> deep_range, Progress& progress) {
   constexpr Index kMaxClasses = 200;
-  const std::string boxes = files.front().name();
-  const std::map<Index, std::vector<Annotation>> named = ReadBoxedPhotos(files, collection, progress);
+
   AttachedBoxes out;
   std::vector<std::string>& classes = out.dataset.classes;
   std::vector<Index> items;
@@ -86,15 +32,27 @@ AttachedBoxes AttachBoxes(std::span<const TableSource> files, Collection& collec
     if (shapes[i].area() == 0) continue;
     out.items.push_back(items[i]);
     AnnotatedImage& photo = out.dataset.photos.emplace_back(shapes[i]);
-    for (const Annotation& annotation : named.at(items[i])) {
-      if (annotation.rejected) continue;
-      const bool tiny = std::sqrt(annotation.box.area()) < kSmallestObject;
+    for (const Statement& annotation : named.at(items[i])) {
+      if (IsRejectedBox(annotation)) continue;
+      Box box = *annotation.where.box;
+      if (annotation.table == kStored) {  // Those of files have been placed.
+        const std::optional<Region> region = PlaceOnImage({.box = box}, {shapes[i]});
+        if (!region) {
+          collection.skipped.push_back(
+              {collection.ids[items[i]],
+               fmt::format("a box ({}) has no area or lies outside the image; correct it",
+                           EscapeBytes(annotation.place))});
+          continue;
+        }
+        box = region->pixels;
+      }
+      const bool tiny = std::sqrt(box.area()) < kSmallestObject;
       if (tiny && !annotation.difficult && !annotation.crowd)
         collection.skipped.push_back(
             {collection.ids[items[i]],
              fmt::format("a box ({}) is under {} pixels a side, too small to learn from",
                          EscapeBytes(annotation.place), kSmallestObject)});
-      GroundTruthBox object{annotation.box, -1, annotation.difficult || annotation.guessed || tiny,
+      GroundTruthBox object{box, -1, annotation.difficult || annotation.IsOpenGuess() || tiny,
                             annotation.crowd};
       if (object.counts() || !annotation.label.empty()) {
         const std::string name = annotation.label.empty() ? kNoClass : annotation.label;

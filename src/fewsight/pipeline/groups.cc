@@ -4,7 +4,6 @@
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/text.h"
-#include "fewsight/dataset/id_index.h"
 #include "fewsight/formats/table.h"
 #include "fewsight/math/communities.h"
 #include "fewsight/math/rows.h"
@@ -21,23 +20,28 @@ std::vector<int> GroupsOfRows(std::span<const Index> item_of_row, std::span<cons
 
 }  // namespace
 
-std::vector<Index> ReadGroups(const TableSource& source, const Collection& collection) {
+std::vector<Index> ReadGroups(const TableSource& source, const Collection& collection, IdMemory& memory,
+                              Progress& progress) {
   static constexpr std::string_view kGroupColumn[] = {"group",    "groupid",    "burst",
                                                       "sequence", "sequenceid", "seqid"};
   const Table table = ReadTable(source.Open(), {kIdColumn, kGroupColumn});
-  const IdIndex index(collection.ids, collection.path, collection.numbered);
-  const Index id = index.FindColumn(table);
+  const Index id = memory.index().FindColumn(table);
   const Index group = *table.Find(kGroupColumn);
   const std::map<std::string_view, std::string_view> skipped = collection.SkippedById();
   std::map<std::string_view, Index> numbers;
   std::vector<Index> group_of_item(collection.size(), -1);
+  std::vector<Statement> rows;
   for (const Record& row : table.rows) {
-    if (row[group].empty() || skipped.contains(row[id])) continue;
-    const Index number = numbers.try_emplace(row[group], std::ssize(numbers)).first->second;
-    Index& known = group_of_item[index.Find(row[id], table.Place(row))];
+    if (!row[group].empty() && !skipped.contains(row[id]))
+      rows.push_back(Typed(row[id], row[group], table.Place(row)));
+  }
+  memory.LocateKnown(source, rows, progress);
+  for (const Statement& row : rows) {
+    const Index number = numbers.try_emplace(row.label, std::ssize(numbers)).first->second;
+    if (row.item < 0) continue;
+    Index& known = group_of_item[row.item];
     if (known >= 0 && known != number)
-      throw InputError("{}: {} is in another group already. Keep one of them.", table.Place(row),
-                       Quote(row[id]));
+      throw InputError("{}: {} is in another group already. Keep one of them.", row.place, Quote(row.id));
     known = number;
   }
   if (numbers.empty())

@@ -4,13 +4,14 @@
 #include <span>
 #include <vector>
 
-#include "fewsight/dataset/collection.h"
+#include "fewsight/dataset/id_memory.h"
 #include "fewsight/formats/table_source.h"
 
 namespace fewsight {
 
 // From a table id,group: a number for each item that is the same within a group, or -1.
-std::vector<Index> ReadGroups(const TableSource& source, const Collection& collection);
+std::vector<Index> ReadGroups(const TableSource& source, const Collection& collection, IdMemory& memory,
+                              Progress& progress);
 
 // Gives the rows of each group their mean, or the sum of their counts.
 void PoolGroups(MutableView features, std::span<const Index> item_of_row,

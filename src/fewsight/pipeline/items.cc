@@ -8,10 +8,21 @@
 #include "fewsight/base/text.h"
 #include "fewsight/model/as_features.h"
 #include "fewsight/pipeline/groups.h"
+#include "fewsight/pipeline/pictures.h"
 #include "fewsight/pipeline/regions.h"
 
 namespace fewsight {
 namespace {
+
+constexpr double kSameMoment = 0.05;  // In seconds.
+
+bool EndsBefore(const Path& video, double seconds) {
+  bool goes_on = false;
+  ReasonForFailure([&] {
+    goes_on = VideoReader(video, /*rate=*/4, /*side=*/16, std::max(0.0, seconds - 1)).Next().has_value();
+  });
+  return !goes_on;
+}
 
 Descriptions DescribeImages(Items& items, const Source& source, const ItemRequest& request,
                             Progress& progress) {
@@ -53,25 +64,33 @@ std::vector<std::string> Items::FeatureNames(Progress& progress) const {
   return pipeline ? pipeline->Names(progress) : collection.columns;
 }
 
-std::vector<Index> Items::RowsMeant(Index item, const Label& label) const {
+std::vector<Index> Items::RowsMeant(const Statement& label) const {
   const std::vector<Index>& item_of_row = rows.item_of_row;
-  const auto range = std::ranges::equal_range(item_of_row, item);
+  const auto range = std::ranges::equal_range(item_of_row, label.item);
   std::vector<Where> places;
   const Index first = range.begin() - item_of_row.begin();
   for (Index row = first; row < first + std::ssize(range); ++row) places.push_back(where(row));
-  if (label.where.box && layout.regions.empty()) {
-    throw InputError(
-        "{}: labels a box, but whole items are being classified. Give the --regions that it was labelled "
-        "with.",
-        label.place);
-  }
-  std::vector<Index> meant = PiecesMeant(label, places);
-  // Another frame may lie beyond a cut.
-  if (layout.frame_rate && label.where.seconds && meant.size() == 1 &&
-      std::abs(places[meant[0]].seconds.value_or(*label.where.seconds) - *label.where.seconds) > 0.05) {
-    throw InputError(
-        "{}: --frames {} gives no frame at {} s. Label the time of a frame, or leave out --frames.",
-        label.place, *layout.frame_rate, *label.where.seconds);
+  const auto refuse = [&](const std::string& reason) {
+    if (!label.seen) throw InputError("{}: {}", label.place, reason);
+    return std::vector<Index>();
+  };
+  if (label.where.box && layout.regions.empty() &&
+      std::ranges::none_of(places, [](const Where& place) { return place.box.has_value(); }))
+    return refuse(
+        "labels a box, but whole items are being classified. Give the --regions that it was labelled with.");
+  std::vector<Index> meant = PiecesMeant(label.where, places);
+  if (label.where.seconds && meant.size() == 1 &&
+      std::abs(places[meant[0]].seconds.value_or(*label.where.seconds) - *label.where.seconds) >
+          kSameMoment) {
+    const double seconds = *label.where.seconds;
+    // Another frame may lie beyond a cut.
+    if (layout.frame_rate)
+      return refuse(
+          fmt::format("--frames {} gives no frame at {} s. Label the time of a frame, or leave out --frames.",
+                      *layout.frame_rate, seconds));
+    if (meant[0] + 1 == std::ssize(places) && EndsBefore(*collection.images.file(label.item), seconds))
+      return refuse(fmt::format("{} ends before {} s. Give the time in seconds from its start.",
+                                Quote(label.id), seconds));
   }
   for (Index& row : meant) row += first;
   return meant;
@@ -114,10 +133,17 @@ Subject Items::AsSubject(const std::string& method) const {
 }
 
 Items StartItems(Collection collection, const Source& source, Progress& progress) {
-  return {.collection = std::move(collection),
-          .layout = {.frame_rate = source.frame_rate},
-          .cache = source.open_cache ? source.open_cache : std::make_shared<Cache>(source.cache, progress),
-          .pictured = !source.partial};
+  Items items{
+      .collection = std::move(collection),
+      .layout = {.frame_rate = source.frame_rate},
+      .cache = source.open_cache ? source.open_cache : std::make_shared<Cache>(source.cache, progress),
+      .pictured = !source.partial};
+  items.memory = std::make_shared<IdMemory>(
+      items.collection, source.fingerprinted ? FingerprintAll(items.collection, *items.cache, progress)
+                                             : std::vector<Fingerprint>());
+  if (!source.out.empty())
+    items.memory->Recall(std::filesystem::weakly_canonical(std::filesystem::absolute(source.out)));
+  return items;
 }
 
 void ChooseFeatures(Items& items, const Source& source, const ItemRequest& request, Progress& progress) {
@@ -151,13 +177,15 @@ void ChooseFeatures(Items& items, const Source& source, const ItemRequest& reque
 }
 
 Items LoadItems(Collection opened, const Source& source, const ItemRequest& request, Progress& progress) {
-  Items items = StartItems(std::move(opened), source, progress);
+  return LoadItems(StartItems(std::move(opened), source, progress), source, request, progress);
+}
+
+Items LoadItems(Items items, const Source& source, const ItemRequest& request, Progress& progress) {
   Collection& collection = items.collection;
   Descriptions& rows = items.rows;
   for (const Path& example : request.examples) collection.images.Add(example);
-  const std::vector<Index> groups =
-      source.groups.empty() ? std::vector<Index>() : ReadGroups(source.groups, collection);
-  PlacedBoxes boxes = ReadRegions(source.regions, collection, *items.cache, progress);
+  if (!source.groups.empty()) items.groups = ReadGroups(source.groups, collection, *items.memory, progress);
+  PlacedBoxes boxes = ReadRegions(source.regions, collection, *items.memory, *items.cache, progress);
   items.layout.regions = std::move(boxes.regions);
 
   rows = collection.has_images() ? DescribeImages(items, source, request, progress)
@@ -176,8 +204,8 @@ Items LoadItems(Collection opened, const Source& source, const ItemRequest& requ
         "{}: no face or other region was found in the images that could be read. Give other --regions, such "
         "as grid.",
         collection.path.string());
-  PoolGroups(rows.values, rows.item_of_row, groups);
-  for (SparseMatrix& counts : items.words.counts) PoolGroups(counts, rows.item_of_row, groups);
+  PoolGroups(rows.values, rows.item_of_row, items.groups);
+  for (SparseMatrix& counts : items.words.counts) PoolGroups(counts, rows.item_of_row, items.groups);
   return items;
 }
 

@@ -1,6 +1,7 @@
 // From INPUT to a matrix with a row for each item, crop or shot that could be read.
 #pragma once
 
+#include "fewsight/dataset/id_memory.h"
 #include "fewsight/dataset/labels.h"
 #include "fewsight/features/words/counter.h"
 #include "fewsight/model/model.h"
@@ -15,6 +16,8 @@ struct Items {
   FeatureOptions chosen;                    // Options that give the same features again.
   RowLayout layout;
   std::shared_ptr<Cache> cache;
+  std::shared_ptr<IdMemory> memory;
+  std::vector<Index> groups;  // See ReadGroups; empty without them.
   Descriptions rows;
   CountedWords words;  // For topics.
   Index listed = 0;    // The first rows are INPUT's; the others are examples from elsewhere.
@@ -24,9 +27,10 @@ struct Items {
   std::string IdOfItem(Index item) const;
   std::string Id(Index row) const { return IdOfItem(rows.item_of_row[row]); }
   Where where(Index row) const { return rows.where.empty() ? Where() : rows.where[row]; }
-  std::string Name(Index row) const;                                   // Its id, and its place in that item.
-  std::vector<Index> RowsMeant(Index item, const Label& label) const;  // See PiecesMeant.
-  std::vector<std::string> FeatureNames(Progress& progress) const;     // Empty if they have none.
+  std::string Name(Index row) const;  // Its id, and its place in that item.
+  // See PiecesMeant. A place that the item cannot have is an error, unless the label was seen before.
+  std::vector<Index> RowsMeant(const Statement& label) const;
+  std::vector<std::string> FeatureNames(Progress& progress) const;  // Empty if they have none.
 
   // The features, or the sparse matrix. Only their number of rows stays here.
   AnyMatrix TakeMatrix();
@@ -49,6 +53,8 @@ struct ItemRequest {
 
 // Says which features it chose.
 Items LoadItems(Collection opened, const Source& source, const ItemRequest& request, Progress& progress);
+Items LoadItems(Items items, const Source& source, const ItemRequest& request,
+                Progress& progress);  // That were started.
 
 // Its first two steps: items with no rows yet, and for images the choice of their pipeline.
 Items StartItems(Collection collection, const Source& source, Progress& progress);

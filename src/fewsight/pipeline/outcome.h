@@ -8,8 +8,6 @@
 
 namespace fewsight {
 
-inline constexpr const char* kLabelsFile = "labels.csv";  // What a person answered in review.
-
 // Throws unless a job wrote into `folder`.
 RunRecord RecordOf(const Path& folder);
 

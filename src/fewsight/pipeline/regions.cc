@@ -50,6 +50,33 @@ std::optional<Region> PlaceOnImage(const Annotation& annotation, const ImageHead
   return Region{pixels, inside};
 }
 
+std::vector<Statement> FollowPictures(Boxes& read, const TableSource& source, IdMemory& memory,
+                                      Progress& progress) {
+  std::map<std::string, std::string> content;
+  for (const std::string& id : read.named) content[id];
+  for (const Annotation& one : read.annotations)
+    content[one.id] += fmt::format("{} {}\n", one.label, KeyOf({one.box.Scaled(100, 100)}));
+  std::vector<Statement> photos;
+  for (const auto& [id, boxes] : content)
+    photos.push_back(
+        Typed(id, fmt::format("c{:08x}", Checksum(std::array<std::string_view, 1>{boxes})), source.name()));
+  memory.Locate(source, photos);
+  memory.NoteWaiting(photos, source.name(), progress);
+
+  for (auto photo = photos.begin(); auto& [id, now] : content) {
+    now = photo->item < 0 && photo->seen ? "" : photo->id;
+    ++photo;
+  }
+  for (Annotation& annotation : read.annotations) annotation.id = content[annotation.id];
+  std::erase_if(read.annotations, [](const Annotation& annotation) { return annotation.id.empty(); });
+  for (std::vector<std::string>* const ids : {&read.named, read.searched ? &*read.searched : nullptr}) {
+    if (ids == nullptr) continue;
+    for (std::string& id : *ids) id = content[id];
+    std::erase(*ids, "");
+  }
+  return photos;
+}
+
 PlacedAnnotations PlaceAnnotations(const Boxes& read, const std::string& boxes, Collection& collection,
                                    Progress& progress) {
   const std::vector<Annotation>& annotations = read.annotations;
@@ -104,13 +131,15 @@ PlacedAnnotations PlaceAnnotations(const Boxes& read, const std::string& boxes, 
   return placed;
 }
 
-PlacedBoxes ReadRegions(const RegionSpec& spec, Collection& collection, Cache& cache, Progress& progress) {
+PlacedBoxes ReadRegions(const RegionSpec& spec, Collection& collection, IdMemory& memory, Cache& cache,
+                        Progress& progress) {
   if (spec.empty()) return {};
   if (!collection.has_images())
     throw InputError("{}: is a matrix, which has no regions. Leave out --regions.", collection.path.string());
   if (spec.kind != RegionKind::kFile)
     return FindRegions(spec.kind, collection.images, collection.size(), cache, progress);
-  const Boxes read = ReadBoxes(spec.boxes);
+  Boxes read = ReadBoxes(spec.boxes);
+  FollowPictures(read, spec.boxes, memory, progress);
   PlacedAnnotations placed = PlaceAnnotations(read, spec.boxes.name(), collection, progress);
   PlacedBoxes out{.unsearched = std::move(placed.unsearched)};
   for (const std::vector<PlacedAnnotation>& of_item : placed.of_item) {

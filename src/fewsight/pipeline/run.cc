@@ -1,31 +1,62 @@
 #include "fewsight/pipeline/run.h"
 
 #include "fewsight/dataset/results.h"
+#include "fewsight/formats/csv.h"
 
 namespace fewsight {
 
 std::string_view Version() { return FEWSIGHT_VERSION; }
 
-void SaveRun(const Run& run, const Path& folder, Progress& progress) {
+void Run::LearntFrom(const Said& said) {
+  const char* const role = said.of_detector ? "boxes" : "labels";
+  inputs.erase(role);
+  for (const TableSource& source : said.sources) inputs.emplace(role, source);
+  store = said.store;
+}
+
+void SaveRun(const Run& run, const Path& folder, Progress& progress, const FolderLock* held) {
   progress.Begin("Writing", 0);
+  std::optional<FolderLock> lock;
+  if (held == nullptr) lock.emplace(folder, progress);
+  std::error_code missing;
+  const bool known = run.store && std::filesystem::equivalent(run.store->folder(), folder, missing) &&
+                     run.store->IsCurrent();
+  const auto store =
+      known ? run.store : std::make_shared<AnswerStore>(folder, /*may_set_aside=*/true, progress);
+  RunRecord record = run;
+  const bool continued =
+      std::erase_if(record.inputs, [&](const auto& input) {
+        return std::filesystem::equivalent(input.second.path(), folder / kResultsFile, missing) &&
+               (input.first == "labels" || input.first == "boxes");
+      }) > 0;
+  if (!known && !continued && !store->rows.empty() && run.kind != ModelKind::kTopics &&
+      run.command != "review")
+    progress.Note(
+        fmt::format("{} has answers that this run may not have seen. They stay there; to learn from them, "
+                    "give that folder as labels or boxes.",
+                    (folder / kLabelsFile).string()));
+
   const std::string results = FormatAnswers(run.results);
-  const std::string skipped = FormatSkipped(run.skipped);
+  Texts stores = store->Unsaved(progress);
+  stores[kWrittenFile] = FormatWritten(results);
+  stores.insert(run.memory.begin(), run.memory.end());
+  if (!known && stores.contains(kGivenFile)) stores[kGivenFile] = MergeGiven(stores[kGivenFile], folder);
+
+  Texts tables = run.tables;
+  if (!run.skipped.empty()) tables["skipped.csv"] = FormatSkipped(run.skipped);
   const std::string model = run.model ? EncodeModel(*run.model) : "";
-  std::vector<OutputFile> files = {{kResultsFile, {results}}};
+  std::vector<OutputFile> files = AsFiles(tables);
+  files.insert(files.begin(), {kResultsFile, {MarkFor(results), results}});
   if (!run.report.empty()) files.push_back({"report.html", {run.report}});
-  if (!run.skipped.empty()) files.push_back({"skipped.csv", {skipped}});
   if (!model.empty()) files.push_back({"model.fewsight", {model}});
-  for (const auto& [name, table] : run.tables) files.push_back({name, {table}});
-  WriteRunFolder(folder, std::move(files), run, Version(), progress);
+  WriteRunFolder(folder, AsFiles(stores), std::move(files), record, Version(), progress);
 }
 
 Run RecordRun(std::string command, ModelKind kind, const OptionVisitor& declared, const Items& items) {
   Run run{{.command = std::move(command), .kind = kind}};
   run.skipped = items.collection.skipped;
   run.Record(declared);
-  for (auto& [role, table] : run.inputs) {
-    if (role == "labels" && ResultsTable(table).exists()) table = ResultsTable(table);
-  }
+  run.memory = items.memory->Files();
   if (items.pipeline)  // Unless options chose them: a model's.
     run.options.insert(
         {{"features", items.pipeline->name}, {"parts", std::to_string(items.pipeline->parts)}});

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fewsight/dataset/run_record.h"
-#include "fewsight/pipeline/items.h"
+#include "fewsight/pipeline/answers.h"
 
 namespace fewsight {
 
@@ -14,10 +14,16 @@ struct Run : RunRecord {
   std::optional<Model> model;
   std::string report;
   std::map<std::string, std::string> tables;  // Further files, by name.
+  Texts memory;                               // The hidden files of IdMemory.
+  std::shared_ptr<AnswerStore> store;         // As the job read it.
+
+  void LearntFrom(const Said& said);
 };
 
 // Writes results.csv, run.json, whichever of the others there are, and the tables that were given in memory.
-void SaveRun(const Run& run, const Path& folder, Progress& progress);
+// Edits of the results.csv that it replaces go to the store first. It takes the folder's lock unless the
+// caller has it.
+void SaveRun(const Run& run, const Path& folder, Progress& progress, const FolderLock* held = nullptr);
 
 // A run that knows its inputs, its options with the features that were chosen, and what was skipped.
 Run RecordRun(std::string command, ModelKind kind, const OptionVisitor& declared, const Items& items);

@@ -3,6 +3,7 @@
 namespace fewsight {
 
 void VisitOptions(Source& source, OptionVisitor& visitor) {
+  visitor.given = &source.given;
   visitor
       .Files("INPUT", "", source.path,
              "A folder of images and videos, one of them, a stack (IDX, .npy) or a matrix (.npy, .csv, .tsv, "
@@ -30,9 +31,11 @@ void VisitOptions(Source& source, OptionVisitor& visitor) {
 }
 
 Option& VisitLabels(std::vector<TableSource>& labels, OptionVisitor& visitor) {
-  return visitor.Files("labels", "LABELS", labels,
-                       "A table id,label, a label vector (IDX, .npy), or a folder with a subfolder for each "
-                       "class. May be repeated");
+  Option& option = visitor.Files("labels", "LABELS", labels,
+                                 "A table id,label, a label vector (IDX, .npy), a folder with a subfolder "
+                                 "for each class, or an output folder. May be repeated");
+  option.inherited = false;  // They are gathered instead.
+  return option;
 }
 
 void VisitSeed(std::uint64_t& seed, OptionVisitor& visitor) {

@@ -19,6 +19,12 @@ struct Source {
   // If those are rows that describe the images at `path`: how. A model that is learnt from them takes images
   // too.
   std::optional<FeatureOptions> described;
+  // The output folder, if it is known before the job runs. The answers that are stored there count.
+  Path out;
+  std::set<std::string> given;  // Options that count as given even at their defaults; see Continue.
+  bool reopened =
+      false;  // By review or export: all that `out` remembers counts, and no unknown id stops them.
+  bool fingerprinted = true;  // Where no answers will be kept, the pictures need not be told apart.
   bool partial = false;  // A part of a larger job: its report has no pictures, and it may all be unreadable.
 
   Collection Open(Progress& progress) const { return held ? held() : OpenCollection(path, progress); }

@@ -29,13 +29,15 @@ void Guesses::Adopt(std::span<const Answer> results) {
   }
 }
 
-Examples Guesses::AsExamples(const Labels& labels, std::vector<int>& numbers) {
+Examples Guesses::AsExamples(const CardRows& labels, std::vector<int>& numbers) {
   Examples examples;
   const auto add = [&](Index row, const std::string& name) {
     if (!name.empty()) examples.Add(row, Number(name));
   };
   for (const auto& [card, rows] : labels) add(card, rows[0].label);
-  for (const auto& [row, name] : reviewed_.examples) add(row, name);
+  for (const auto& [row, name] : reviewed_.examples) {
+    if (!labels.contains(row)) add(row, name);
+  }
   numbers = examples.classes;
   std::ranges::sort(numbers);
   numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
@@ -45,7 +47,7 @@ Examples Guesses::AsExamples(const Labels& labels, std::vector<int>& numbers) {
   return examples;
 }
 
-bool Guesses::Learn(const Labels& labels) {
+bool Guesses::Learn(const CardRows& labels) {
   std::vector<int> numbers;
   const Examples examples = AsExamples(labels, numbers);
   if (examples.class_count < 2) {
@@ -68,7 +70,7 @@ bool Guesses::Learn(const Labels& labels) {
   return true;
 }
 
-std::vector<Index> Guesses::Suggest(const Labels& labels, Index count) {
+std::vector<Index> Guesses::Suggest(const CardRows& labels, Index count) {
   std::vector<int> numbers;
   Progress silent;
   return fewsight::Suggest(reviewed_.pool.value(), AsExamples(labels, numbers), count, silent);

@@ -14,8 +14,6 @@ namespace fewsight {
 
 class Guesses {
  public:
-  using Labels = std::map<Index, std::vector<Answer>>;
-
   Guesses(const ReviewItems& reviewed, Progress& progress);
 
   // Names only ever join `classes`, so their numbers stay. -1 for none.
@@ -25,19 +23,19 @@ class Guesses {
 
   // Returns whether there were two classes to learn. Of a whole job's finer guesses, it replaces only those
   // on which it changes its own mind.
-  bool Learn(const Labels& labels);
+  bool Learn(const CardRows& labels);
 
-  std::vector<Index> Suggest(const Labels& labels, Index count);
+  std::vector<Index> Suggest(const CardRows& labels, Index count);
 
   std::vector<std::string> classes;
   std::vector<int> guess;
   std::vector<float> confidence;  // For a detector, of the photo's least sure box.
   std::vector<float> novelty;
-  Labels detections;
+  CardRows detections;
 
  private:
   // `numbers` gets the number of each of their classes.
-  Examples AsExamples(const Labels& labels, std::vector<int>& numbers);
+  Examples AsExamples(const CardRows& labels, std::vector<int>& numbers);
 
   const ReviewItems& reviewed_;
   std::map<std::string, int> numbers_;

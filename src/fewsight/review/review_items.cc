@@ -2,25 +2,19 @@
 
 namespace fewsight {
 
-void ReviewItems::SetItems(Items loaded) {
-  items = std::move(loaded);
-  index_.emplace(items.collection.ids, items.collection.path, items.collection.numbered);
-}
-
-std::optional<Index> ReviewItems::FindItem(const std::string& id) const {
-  const std::vector<Index> matches = index_->Matches(id);
-  return matches.size() == 1 ? std::optional(matches[0]) : std::nullopt;
-}
-
 std::optional<Index> ReviewItems::Find(const std::string& id, const Where& where) const {
-  const std::optional<Index> item = FindItem(id);
-  if (!item) return std::nullopt;
-  const auto rows = std::ranges::equal_range(items.rows.item_of_row, *item);
+  return Find(items.memory->index().Exact(id).value_or(-1), where);
+}
+
+std::optional<Index> ReviewItems::Find(Index item, const Where& where) const {
+  const auto rows = std::ranges::equal_range(items.rows.item_of_row, item);
   const Index first = rows.begin() - items.rows.item_of_row.begin();
-  if (rows.empty() || (of_boxes && where.seconds)) return std::nullopt;
+  if (rows.empty() || first >= size() ||
+      (of_boxes ? where.seconds.has_value() : where.box && !items.where(first).box))
+    return std::nullopt;
   if (items.rows.where.empty() || of_boxes) return first;
   const std::vector<Index> meant =
-      PiecesMeant({.where = where}, std::span(items.rows.where).subspan(first, rows.size()));
+      PiecesMeant(where, std::span(items.rows.where).subspan(first, rows.size()));
   return meant.size() == 1 ? std::optional(first + meant[0]) : std::nullopt;
 }
 

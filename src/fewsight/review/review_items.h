@@ -6,14 +6,14 @@
 
 namespace fewsight {
 
+using CardRows = std::map<Index, std::vector<Answer>>;
+
 // Cards are the listed rows of its items. Once loaded it never changes, so any thread may read it.
 class ReviewItems {
  public:
-  void SetItems(Items loaded);
-
   Index size() const { return items.listed; }
   std::optional<Index> Find(const std::string& id, const Where& where) const;
-  std::optional<Index> FindItem(const std::string& id) const;
+  std::optional<Index> Find(Index item, const Where& where) const;
 
   // Empty for a matrix. `around` widens a crop to its whole photo.
   std::string Jpeg(Index card, int side, bool around) const;
@@ -23,13 +23,11 @@ class ReviewItems {
   std::optional<Pool> pool;  // Where classes are learnt.
   std::vector<Index> order;  // By similarity.
   std::vector<Answer> results;
-  std::map<Index, std::vector<Answer>> given;           // What a person said before, outside labels.csv.
-  std::vector<std::pair<Index, std::string>> examples;  // Rows that are no cards, with their classes.
-  std::vector<Index> asked;                             // The cards that suggest chose.
-  std::vector<std::string> topics;                      // Of each card; empty if there are none.
 
- private:
-  std::optional<IdIndex> index_;
+  std::vector<std::pair<Index, std::string>>
+      examples;                     // Rows that are no cards, or were chosen for a photo's label.
+  std::vector<Index> asked;         // The cards that suggest chose.
+  std::vector<std::string> topics;  // Of each card; empty if there are none.
 };
 
 }  // namespace fewsight

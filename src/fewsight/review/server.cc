@@ -115,6 +115,7 @@ void Review(const ReviewOptions& options, const Path& out,
             const std::function<void(const std::string&)>& ready, Progress& progress) {
   Validate(options);
   const Path folder = out.empty() ? options.input.path : out;
+  if (out.empty() && std::filesystem::exists(folder)) RecordOf(folder);
   Session session(options, folder, progress);
   const std::string token = NewToken();
   // Other users can read the browser's command line, so that gets a ticket that works once.

@@ -18,16 +18,10 @@ using nlohmann::json;
 constexpr std::chrono::milliseconds kPause(1500);
 constexpr Index kAsked = 40;
 
-Descriptor Lock(const ReviewOptions& options, const Path& out) {
+FolderLock Lock(const ReviewOptions& options, const Path& out) {
   if (!fs::exists(options.input.path))
     throw InputError("{}: there is no such file or folder. Check the path.", options.input.path.string());
-  if (options.input.path == out) RecordOf(out);
-  RequireWritableFolder(out);
-  fs::create_directories(out);
-  Descriptor lock(out / ".review.lock", Descriptor::Mode::kUpdate);
-  if (!lock.TryLock())
-    throw InputError("{}: another review has it open. Use that one's page, or stop it.", out.string());
-  return lock;
+  return FolderLock(out);
 }
 
 json AsJson(const Box& box) { return {box.x, box.y, box.width, box.height}; }
@@ -40,28 +34,28 @@ Session::Session(const ReviewOptions& options, const Path& out, Progress& progre
       progress_(progress),
       threads_(ThreadCount()),
       lock_(Lock(options, out)),
-      task_(OpenTask(options, out, progress)),
+      task_(OpenTask(options, out, lock_, progress)),
       reviewed_(task_->cards),
-      store_(out / kLabelsFile, reviewed_, reviewed_.of_boxes, progress),
-      audit_(out / "audit.csv", reviewed_, true, progress),
+      store_(std::move(task_->said), reviewed_, progress),
+      audit_(out / "audit.csv", reviewed_),
       guesses_(reviewed_, progress),
       relearner_([this](Progress& own) { WithThreads(threads_, [&] { Relearn(own); }); }) {
   const std::lock_guard lock(mutex_);
-  AnnotationStore::Changes earlier;
-  for (const auto& [card, rows] : reviewed_.given) {
-    if (!reviewed_.of_boxes && !store_.cards().contains(card)) earlier[card] = rows;
-  }
-  if (!earlier.empty()) store_.Change(earlier);
+
   std::set<std::string, decltype(&NaturalLess)> names(NaturalLess);
-  for (const auto& [card, rows] : store_.cards()) names.insert(rows[0].label);
+  for (const auto& [card, rows] : store_.cards()) {
+    for (const Answer& row : rows) names.insert(row.label);
+  }
   for (const Answer& answer : reviewed_.results) names.insert(answer.label);
   for (const std::string& name : names) guesses_.Number(name);
   guesses_.Adopt(reviewed_.results);
-  const bool behind = std::ranges::any_of(store_.cards(), [&](const auto& entry) {
+  const auto is_new = [&](const auto& entry) {
     return guesses_.confidence[entry.first] < 1 ||
            guesses_.guess[entry.first] != guesses_.Number(entry.second[0].label);
-  });
-  if (behind) {
+  };
+  // A card without an answer is of a new photo, or its label was taken back.
+  const bool unanswered = reviewed_.pool && std::ranges::count(guesses_.confidence, 0) > 0;
+  if (!reviewed_.of_boxes && (unanswered || std::ranges::any_of(store_.cards(), is_new))) {
     Learn();
   } else if (reviewed_.pool && !store_.cards().empty()) {
     guesses_.Learn(store_.cards());
@@ -70,6 +64,7 @@ Session::Session(const ReviewOptions& options, const Path& out, Progress& progre
 
 std::string Session::State(const std::string& known) {
   const std::lock_guard lock(mutex_);
+  ReasonForFailure([&] { Refresh(); });  // A file may be half saved. The next change says what is wrong.
   const auto [busy, failure] = relearner_.status();
   const std::string version = fmt::format("{}.{:d}.{}", revision_, busy, failure.size());
   if (version == known) return "";
@@ -90,18 +85,14 @@ std::string Session::State(const std::string& known) {
                    guesses_.novelty[card], in_topic ? float(topics.at(reviewed_.topics[card])) : -1.0F},
         cards.row(card).begin());
   }
-  for (const auto* const answered : {&reviewed().given, &store_.cards()}) {
-    if (answered == &reviewed_.given && !reviewed_.of_boxes) continue;
-    for (const auto& [card, rows] : *answered) {
-      const auto named = std::ranges::find_if(rows, [](const Answer& row) { return !row.label.empty(); });
-      std::ranges::copy(
-          std::array{float(named == rows.end() ? -1 : guesses_.Number(named->label)), 1.0F, 1.0F},
-          &cards(card, 1));
-    }
+  for (const auto& [card, rows] : store_.cards()) {
+    const auto named = std::ranges::find_if(rows, [](const Answer& row) { return !row.label.empty(); });
+    std::ranges::copy(std::array{float(named == rows.end() ? -1 : guesses_.Number(named->label)), 1.0F, 1.0F},
+                      &cards(card, 1));
   }
   if (reviewed_.of_boxes) MarkBoxes(cards);
   Tally audited;
-  for (const auto& [card, rows] : audit_.cards()) audited.Add(rows[0].label == rows[0].guess);
+  for (const auto& [card, row] : audit_.cards()) audited.Add(row.label == row.guess);
 
   std::string head =
       json{{"version", version},
@@ -123,8 +114,8 @@ std::string Session::State(const std::string& known) {
 
 void Session::MarkBoxes(Matrix& cards) {
   constexpr int kBits = 24;  // That a float holds.
-  const Guesses::Labels& detections = guesses_.detections;
-  for (const Guesses::Labels* const source : {&detections, &reviewed().given, &store_.cards()}) {
+  const CardRows& detections = guesses_.detections;
+  for (const CardRows* const source : {&detections, &store_.cards()}) {
     for (const auto& [card, rows] : *source) {
       int bits = 0;
       for (const Answer& row : rows) {
@@ -158,10 +149,8 @@ json Session::Details(const json& cards) {
       });
     entry["size"] = {shape.width, shape.height};
     const std::lock_guard lock(mutex_);
-    entry["edited"] = store_.cards().contains(card);
-    const auto& source = store_.cards().contains(card)    ? store_.cards()
-                         : reviewed_.given.contains(card) ? reviewed_.given
-                                                          : guesses_.detections;
+    entry["edited"] = store_.IsEdited(card);
+    const CardRows& source = store_.cards().contains(card) ? store_.cards() : guesses_.detections;
     if (!reviewed_.of_boxes || !source.contains(card)) continue;
     for (const auto& [id, label, confidence, guess, where] : source.at(card)) {
       if (where.box)
@@ -182,13 +171,13 @@ json Session::Suggestions() {
   return cards;
 }
 
-AnnotationStore::Changes Session::Audits(const AnnotationStore::Changes& changes, const json& request) const {
-  AnnotationStore::Changes audits;
+CardChanges Session::Audits(const CardChanges& changes, const json& request) const {
+  CardChanges audits;
   for (const auto& [card, rows] : changes) {
     const std::string guess = guesses_.guess[card] < 0 ? "" : guesses_.classes[guesses_.guess[card]];
     if (audit_.cards().contains(card)) {
       std::optional<std::vector<Answer>>& again = audits[card] = rows;
-      const Answer& before = audit_.cards().at(card)[0];
+      const Answer& before = audit_.cards().at(card);
       // A new name for a class does not make a right guess wrong.
       if (rows)
         again->at(0).guess =
@@ -202,7 +191,7 @@ AnnotationStore::Changes Session::Audits(const AnnotationStore::Changes& changes
 }
 
 void Session::Change(const json& request) {
-  AnnotationStore::Changes changes;
+  CardChanges changes;
   for (const json& change : request.at("changes")) {
     for (const json& number : change.at("cards"))
       changes[CardOf(number)] = change.at("rows").is_null()
@@ -210,10 +199,16 @@ void Session::Change(const json& request) {
                                     : std::optional(task_->ReadRows(CardOf(number), change["rows"]));
   }
   const std::lock_guard lock(mutex_);
-  const AnnotationStore::Changes audits = Audits(changes, request);
+  const CardChanges audits = Audits(changes, request);
   store_.Change(changes);
   ++revision_;
   if (!audits.empty()) audit_.Change(audits);
+  Learn();
+}
+
+void Session::Refresh() {
+  if (!store_.Refresh()) return;
+  ++revision_;
   Learn();
 }
 
@@ -227,7 +222,6 @@ void Session::LearnAgain() {
   const std::lock_guard lock(mutex_);
   if (task_->relearning() == ReviewTask::Relearning::kNever)
     throw InputError("These results came from a finished model. Give labels.csv to the job that made it.");
-  store_.Change({});
   relearner_.Request({});
 }
 
@@ -236,14 +230,19 @@ void Session::Relearn(Progress& progress) {
   Progress saving({.noted = [&](std::string_view note) {
     if (note.find("kept as") != std::string_view::npos) progress_.Note(note);
   }});
-  SaveRun(run, out_, saving);
   const std::lock_guard lock(mutex_);
   progress.ThrowIfCancelled();
+  Refresh();
+  SaveRun(run, out_, saving, &lock_);
   guesses_.Adopt(run.results);
   ++revision_;
 }
 
 void Session::Finish() {
+  {
+    const std::lock_guard lock(mutex_);
+    Refresh();
+  }
   if (!relearner_.Stop()) return;
   progress_.Note("Your answers are saved. Learning from the last ones; Ctrl-C again skips that.");
   Progress silent;

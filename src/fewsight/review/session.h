@@ -4,7 +4,7 @@
 #include <mutex>
 #include <nlohmann/json_fwd.hpp>
 
-#include "fewsight/review/annotation_store.h"
+#include "fewsight/review/card_answers.h"
 #include "fewsight/review/guesses.h"
 #include "fewsight/review/relearner.h"
 #include "fewsight/review/task.h"
@@ -38,8 +38,8 @@ class Session {
   void MarkBoxes(Matrix& cards);
   Index CardOf(const nlohmann::json& number) const;
 
-  AnnotationStore::Changes Audits(const AnnotationStore::Changes& changes,
-                                  const nlohmann::json& request) const;
+  CardChanges Audits(const CardChanges& changes, const nlohmann::json& request) const;
+  void Refresh();
   void Learn();
   void Relearn(Progress& progress);
 
@@ -47,13 +47,13 @@ class Session {
 
   Progress& progress_;
   int threads_;
-  Descriptor lock_;
+  FolderLock lock_;
   std::unique_ptr<ReviewTask> task_;
   const ReviewItems& reviewed_;
 
   std::mutex mutex_;  // Of what follows.
-  AnnotationStore store_;
-  AnnotationStore audit_;  // What was guessed of random cards when they were answered.
+  CardAnswers store_;
+  AuditTable audit_;
   Guesses guesses_;
   Index revision_ = 0;
   Relearner relearner_;  // Last, so that it stops first.

@@ -1,5 +1,7 @@
 #include "fewsight/review/session.h"
 
+#include <nlohmann/json.hpp>
+
 #include "fewsight/dataset/results.h"
 #include "fewsight/jobs/classify.h"
 #include "fewsight/jobs/suggest.h"

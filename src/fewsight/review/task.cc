@@ -7,7 +7,7 @@
 #include "fewsight/jobs/detect.h"
 #include "fewsight/jobs/tag.h"
 #include "fewsight/learn/propagation/quick.h"
-#include "fewsight/pipeline/detection_dataset.h"
+#include "fewsight/pipeline/given_boxes.h"
 #include "fewsight/pipeline/outcome.h"
 #include "fewsight/pipeline/supervision.h"
 
@@ -30,31 +30,22 @@ std::string CheckedLabel(const json& row, const char* key) {
   return label;
 }
 
+double Hundredths(double pixels) { return std::round(100 * pixels) / 100; }  // As the store has them.
+
 // The earlier run, and the options with which its items are reviewed.
 struct Opening {
   Path out;
   RunRecord record;
   DescribeOptions options;
-
-  Path labels() const { return fs::absolute(out / kLabelsFile); }
+  const FolderLock& lock;
 
   template <class Options>
   Options Restore() const {
-    return record.Restore(Options{.input = options.input, .features = options.features});
-  }
-
-  // Labels in the results that came from labels.csv may have been taken back since.
-  void DropTakenBack(std::size_t class_folders, ReviewItems& cards) const {
-    const std::vector<TableSource> learnt_from = record.Inputs("labels");
-    if (!fs::exists(labels()) || learnt_from.size() != 1 + class_folders ||
-        !IsSame(learnt_from.back().path(), labels()))
-      return;
-    for (const Answer& answer : cards.results) {
-      const std::optional<Index> card = answer.guess.empty() || answer.guess == kRejected
-                                            ? cards.Find(answer.id, answer.where)
-                                            : std::nullopt;
-      if (card) cards.given.erase(*card);
-    }
+    Options restored{.input = options.input, .features = options.features};
+    Options defaults;
+    record.Restore(ListOptions(restored), ListOptions(defaults),
+                   [](const Option& option) { return option.inherited; });
+    return restored;
   }
 };
 
@@ -69,10 +60,7 @@ class ClassesTask : public ReviewTask {
     if (record.options.contains("seed")) ListOptions(retrain_options_)["seed"].set(record.options.at("seed"));
     LoadCards(opening, progress);
     ReadTopics((record.kind == ModelKind::kTopics ? out_ : out_ / kTopicsFolder) / kResultsFile);
-    if (record.command == "classify") {
-      opening.DropTakenBack(retrain_options_.labels.size() - 1, cards);
-      return;
-    }
+    if (record.command == "classify") return;
     for (const Answer& answer : std::exchange(cards.results, {})) {
       if (const auto card = record.command == "suggest" ? cards.Find(answer.id, answer.where) : std::nullopt)
         cards.asked.push_back(*card);
@@ -80,7 +68,7 @@ class ClassesTask : public ReviewTask {
     if (!record.command.empty()) return;
     Run start = StartRun("review", ModelKind::kClassifier, opening.options, cards.items);
     start.results = ListAnswers(cards.items, {}, {});
-    SaveRun(start, out_, progress);
+    SaveRun(start, out_, progress, &opening.lock);
   }
 
   const char* name() const override { return "classify"; }
@@ -90,8 +78,8 @@ class ClassesTask : public ReviewTask {
     Run run = Classify(retrain_options_, cards.items, *cards.pool, progress);
     if (RecordOf(out_).kind != ModelKind::kTopics) return run;
     fs::create_directories(out_ / kTopicsFolder);
-    for (const char* const file :
-         {kResultsFile, "model.fewsight", "report.html", "duplicates.csv", "words.csv", "run.json"}) {
+    for (const char* const file : {kResultsFile, kPicturesFile, "model.fewsight", "report.html",
+                                   "duplicates.csv", "words.csv", "run.json"}) {
       if (fs::exists(out_ / file))
         fs::copy_file(out_ / file, out_ / kTopicsFolder / file, fs::copy_options::overwrite_existing);
     }
@@ -101,35 +89,22 @@ class ClassesTask : public ReviewTask {
  private:
   void LoadCards(const Opening& opening, Progress& progress) {
     const auto& [source, features] = opening.options;
-    std::vector<TableSource> earlier =
-        opening.record.command == "suggest" ? opening.record.Inputs("labels") : std::vector<TableSource>();
-    std::erase_if(earlier, [&](const TableSource& table) {
-      return !table.exists() || IsSame(table.path(), opening.labels());
-    });
-    if (!opening.record.command.empty()) {
-      earlier.emplace_back(ResultsPath(out_));
-      cards.results = ReadAnswers(ResultsPath(out_));
-    }
-    Collection collection = source.Open(progress);
-    const AttachedLabels attached = AttachLabels(earlier, collection, progress);
-    retrain_options_.labels.assign(attached.class_folders.begin(), attached.class_folders.end());
-    retrain_options_.labels.emplace_back(opening.labels());
-    cards.SetItems(LoadItems(std::move(collection), source,
-                             {.features = features, .examples = attached.outside}, progress));
+    Items started = StartItems(source.Open(progress), source, progress);
+    said = GatherLabels({}, source, started, progress);
+    const std::vector<Statement> labels = said.Labels(progress);
+    if (!opening.record.command.empty())
+      cards.results = CurrentResults(said, labels, *started.memory, progress);
+    cards.items =
+        LoadItems(std::move(started), source, {.features = features, .examples = said.outside}, progress);
+    cards.pool = BuildPool(cards.items.features(), retrain_options_.seed, progress);
 
-    const Items& items = cards.items;
-    const auto [classes, examples, bags] = NumberClasses(items, attached.labels, {}, progress);
+    const Supervision supervision = NumberClasses(cards.items, labels, {}, progress);
+    const Examples examples = AddBags(*cards.pool, supervision.examples, supervision.bags);
     for (Index i = 0; i < examples.size(); ++i) {
       const Index row = examples.rows[i];
-      const std::string& label = classes[examples.classes[i]];
-      if (row < cards.size()) {
-        cards.given[row].push_back(
-            {.id = items.Id(row), .label = label, .confidence = 1, .where = items.where(row)});
-      } else {
-        cards.examples.emplace_back(row, label);
-      }
+      if (row >= cards.size() || !std::ranges::binary_search(supervision.examples.rows, row))
+        cards.examples.emplace_back(row, supervision.classes[examples.classes[i]]);
     }
-    cards.pool = BuildPool(items.features(), retrain_options_.seed, progress);
     cards.order = OrderBySimilarity(*cards.pool);
     std::erase_if(cards.order, [&](Index row) { return row >= cards.size(); });
   }
@@ -137,8 +112,11 @@ class ClassesTask : public ReviewTask {
   void ReadTopics(const Path& table) {
     if (!fs::exists(table)) return;
     cards.topics.resize(cards.size());
-    for (const Answer& answer : ReadAnswers(table)) {
-      if (const std::optional<Index> card = cards.Find(answer.id, answer.where);
+    Progress silent;
+    std::vector<Statement> rows = AnswerStore(table.parent_path(), /*may_set_aside=*/true, silent).Results();
+    cards.items.memory->Find(rows);
+    for (const Statement& answer : rows) {
+      if (const std::optional<Index> card = cards.Find(answer.item, answer.where);
           card && cards.topics[*card].empty())
         cards.topics[*card] = answer.guess;
     }
@@ -155,9 +133,10 @@ class CorrectionsTask : public ReviewTask {
   CorrectionsTask(const Opening& opening, bool of_boxes, Progress& progress) {
     const auto& [source, features] = opening.options;
     cards.of_boxes = of_boxes;
-    cards.results = ReadAnswers(ResultsPath(opening.out));
-    cards.SetItems(StartItems(source.Open(progress), source, progress));
-    Items& items = cards.items;
+    Items& items = cards.items = StartItems(source.Open(progress), source, progress);
+    said = of_boxes ? GatherBoxes({}, source, items, progress) : GatherLabels({}, source, items, progress);
+    cards.results = CurrentResults(said, of_boxes ? std::vector<Statement>() : said.Labels(progress),
+                                   *items.memory, progress);
     if (items.collection.has_images()) items.pipeline = features.ready ? *features.ready : FeaturePipeline();
 
     const bool crops = !of_boxes && std::ranges::any_of(cards.results, [](const Answer& answer) {
@@ -165,7 +144,7 @@ class CorrectionsTask : public ReviewTask {
     });
     std::map<Index, std::vector<Where>> pieces;
     for (const Answer& answer : cards.results) {
-      const std::optional<Index> item = cards.FindItem(answer.id);
+      const std::optional<Index> item = items.memory->index().Exact(answer.id);
       if (!item || (crops && !answer.where.box) || (of_boxes && answer.where.seconds)) continue;
       const Where where = of_boxes ? Where() : answer.where;
       if (std::ranges::count(pieces[*item], where) == 0) pieces[*item].push_back(where);
@@ -178,16 +157,6 @@ class CorrectionsTask : public ReviewTask {
     if (cards.size() == 0)
       throw InputError("{}: has no row about a photo in {}, so there is nothing to review.",
                        ResultsPath(opening.out).string(), source.path.string());
-    for (const Answer& answer : cards.results) {
-      const std::optional<Index> card = cards.Find(answer.id, answer.where);
-      if (card && !of_boxes && answer.label != answer.guess)
-        cards.given[*card] = {{.id = answer.id,
-                               .label = answer.label,
-                               .confidence = 1,
-                               .guess = answer.label.empty() ? kRejected : "",
-                               .where = answer.where}};
-    }
-    opening.DropTakenBack(/*class_folders=*/0, cards);
   }
 
   const char* name() const override { return "correct"; }
@@ -199,9 +168,7 @@ class TagsTask : public CorrectionsTask {
  public:
   TagsTask(const Opening& opening, Progress& progress)
       : CorrectionsTask(opening, /*of_boxes=*/false, progress),
-        retrain_options_(opening.Restore<TagJobOptions>()) {
-    retrain_options_.labels = {opening.labels()};
-  }
+        retrain_options_(opening.Restore<TagJobOptions>()) {}
 
   const char* name() const override { return "tag"; }
   Relearning relearning() const override { return Relearning::kAfterAnswers; }
@@ -216,14 +183,7 @@ class BoxesTask : public CorrectionsTask {
  public:
   BoxesTask(const Opening& opening, Progress& progress)
       : CorrectionsTask(opening, /*of_boxes=*/true, progress) {
-    if (opening.record.command != "detect") return;
-    std::vector<TableSource>& boxes = retrain_options_.emplace(opening.Restore<DetectOptions>()).boxes;
-    std::erase_if(boxes, [&](const TableSource& table) { return IsSame(table.path(), opening.labels()); });
-    for (auto& [item, own] : GivenBoxes(boxes, cards.items.collection, progress)) {
-      if (const std::optional<Index> card = cards.Find(cards.items.collection.ids[item], {}))
-        cards.given[*card] = std::move(own);
-    }
-    boxes.emplace_back(opening.labels());
+    if (opening.record.command == "detect") retrain_options_ = opening.Restore<DetectOptions>();
   }
 
   const char* name() const override { return "detect"; }
@@ -244,7 +204,8 @@ class BoxesTask : public CorrectionsTask {
                          .label = CheckedLabel(row, "label"),
                          .confidence = std::clamp(row.value("confidence", 1.0F), 0.0F, 1.0F),
                          .guess = CheckedLabel(row, "guess"),
-                         .where = {.box = Box{box[0], box[1], box[2], box[3]}}});
+                         .where = {.box = Box{Hundredths(box[0]), Hundredths(box[1]), Hundredths(box[2]),
+                                              Hundredths(box[3])}}});
     }
     if (answers.empty())
       answers.push_back({.id = id, .confidence = 1, .guess = kRejected});  // Nothing is in it.
@@ -275,10 +236,10 @@ std::vector<Answer> ReviewTask::ReadRows(Index card, const json& rows) const {
            .where = cards.items.where(card)}};
 }
 
-std::unique_ptr<ReviewTask> OpenTask(const ReviewOptions& options, const Path& out, Progress& progress) {
-  const bool reopened = IsSame(options.input.path, out);
-  Opening opening{
-      .out = out, .record = reopened ? RecordOf(out) : ReadRunRecord(out / kResultsFile), .options = options};
+std::unique_ptr<ReviewTask> OpenTask(const ReviewOptions& options, const Path& out, const FolderLock& lock,
+                                     Progress& progress) {
+  Opening opening{.out = out, .record = ReadRunRecord(out / kResultsFile), .options = options, .lock = lock};
+  const bool reopened = IsSame(options.input.path, out) && !opening.record.command.empty();
   const RunRecord& record = opening.record;
   Source& source = opening.options.input;
   if (reopened) source.path = InputOf(record, out, "Give its place now: fewsight review INPUT -o OUT.");
@@ -286,6 +247,7 @@ std::unique_ptr<ReviewTask> OpenTask(const ReviewOptions& options, const Path& o
     if (earlier.exists() && !IsSame(earlier.path(), source.path))
       throw InputError("{}: holds a run on {}. Give -o another folder.", out.string(), earlier.name());
   }
+  std::tie(source.out, source.reopened) = std::pair(out, true);
   source.open_cache = std::make_shared<Cache>(source.cache, progress);
   opening.options = record.Restore(opening.options);
   if (options.features == FeatureOptions() && !record.command.empty()) {

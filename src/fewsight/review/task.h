@@ -19,13 +19,15 @@ class ReviewTask {
   // From a request: the rows of labels.csv about one card.
   virtual std::vector<Answer> ReadRows(Index card, const nlohmann::json& rows) const;
 
-  // Runs the job with labels.csv, on the features that it has already.
+  // Runs the job with all that was said, on the features that it has already.
   virtual Run Relearn(Progress& progress) = 0;
 
   ReviewItems cards;
+  Said said;  // When it was opened.
 };
 
 // Loads the cards. It starts a run in `out` if there is none. `progress` must outlive the task.
-std::unique_ptr<ReviewTask> OpenTask(const ReviewOptions& options, const Path& out, Progress& progress);
+std::unique_ptr<ReviewTask> OpenTask(const ReviewOptions& options, const Path& out, const FolderLock& lock,
+                                     Progress& progress);
 
 }  // namespace fewsight

@@ -21,6 +21,7 @@ struct ExportedPhoto {
   Index number = 0;  // COCO's id.
   ImageHeader header;
   std::vector<Answer> answers;  // With a label, or at least a box.
+  bool looked_at = false;       // By a person.
 
   Box frame() const { return {0, 0, double(header.shape.width), double(header.shape.height)}; }
   Box BoxOf(const Answer& answer) const { return answer.where.box.value_or(frame()); }
@@ -39,6 +40,7 @@ struct ExportedFile {
   Path path;  // Below the target folder.
   std::string bytes;
   const ExportedPhoto* photo = nullptr;  // In their place: the file is this photo.
+  bool guessed = false;                  // Whether it is in a class folder by the model's word alone.
 };
 
 }  // namespace fewsight

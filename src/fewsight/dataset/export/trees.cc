@@ -32,8 +32,12 @@ std::vector<ExportedFile> AsClassFolders(const Exported& exported) {
   for (const ExportedPhoto& photo : exported.photos) {
     std::set<std::string> labels = {""};
     for (const Answer& answer : photo.answers) {
+      const bool guessed = std::ranges::none_of(photo.answers, [&](const Answer& one) {
+        return one.label == answer.label && one.guess != one.label;
+      });
       if (labels.insert(answer.label).second)
-        files.push_back({.path = FolderName(answer.label) / photo.below, .photo = &photo});
+        files.push_back(
+            {.path = FolderName(answer.label) / photo.below, .photo = &photo, .guessed = guessed});
     }
   }
   return files;

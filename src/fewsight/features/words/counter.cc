@@ -108,7 +108,7 @@ void AppendCounts(std::vector<std::int32_t> words, SparseMatrix& counts) {
   counts.EndRow();
 }
 
-std::string Fingerprint(const Vocabularies& vocabularies) {
+std::string HashOf(const Vocabularies& vocabularies) {
   std::string hashes;
   for (const auto& [kind, tree] : vocabularies)
     hashes +=
@@ -175,7 +175,7 @@ Descriptions CountWords(const CollectionExtractor& extractor, CountedWords& word
   // A network's few tokens are kept, and serve any vocabulary. Visual descriptors would flood the cache, so
   // only their words are kept.
   const bool tokens = reader.has_network();
-  const std::string what = reader.what() + (tokens || unread.empty() ? "" : Fingerprint(words.vocabularies));
+  const std::string what = reader.what() + (tokens || unread.empty() ? "" : HashOf(words.vocabularies));
   std::vector<ItemFeatures> block(kBlock);  // Item i is at i % kBlock.
   const auto restore = [&](Index item, const std::string& bytes) {
     const bool whole = Restore(bytes, block[item % kBlock]);

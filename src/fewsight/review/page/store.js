@@ -57,6 +57,8 @@ function rowsNow(card) {
   return isGiven(card) ? [{ label: labelOf(card) }] : null;
 }
 
+const summary = (card) => rowsNow(card)?.map(({ label, box }) => `${label} ${box?.map(Math.round)}`).sort().join("\n");
+
 // Cards that get the same rows go together.
 function groupChanges(cards, rowsOf) {
   const groups = new Map();
@@ -75,11 +77,12 @@ function change(cards, rowsOf, more = {}) {
   enqueue(async () => {
     try {
       if (is("detect")) await loadDetails(cards);
-      const before = groupChanges(cards, rowsNow);
+      const before = new Map(cards.map((card) => [card, rowsNow(card)]));
       const response = await ask("answers", { changes: groupChanges(cards, rowsOf), ...more });
-      store.undo.push({ changes: before, rename: more.rename ?? false });
       store.trouble = "";
       await takeState(response);
+      if (is("detect")) await loadDetails(cards);
+      store.undo.push({ before, after: new Map(cards.map((card) => [card, summary(card)])), rename: more.rename ?? false });
     } finally {
       for (const card of cards) store.pending.delete(card);
       drawGrid();
@@ -87,12 +90,18 @@ function change(cards, rowsOf, more = {}) {
   });
 }
 
+// It leaves the cards that were answered again since, in another tab or in results.csv.
 function undo() {
   enqueue(async () => {
     if (!store.undo.length) return;
-    const response = await ask("answers", store.undo.at(-1));
-    const [card] = store.undo.pop().changes[0].cards;
-    store.trouble = "";
+    const { before, after, rename } = store.undo.at(-1);
+    await takeState(await ask(`state?known=${store.state.version}`));
+    if (is("detect")) await loadDetails([...before.keys()]);
+    const cards = [...before.keys()].filter((card) => summary(card) === after.get(card));
+    const response = await ask("answers", { changes: groupChanges(cards, (card) => before.get(card)), rename });
+    const [card] = cards;
+    store.undo.pop();
+    store.trouble = cards.length < before.size ? "Not undone: an answer that was changed elsewhere since." : "";
     await takeState(response);
     if (large.card === null && grid.list.includes(card)) moveTo(grid.list.indexOf(card));
   });
