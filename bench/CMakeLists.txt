@@ -8,7 +8,7 @@ target_link_libraries(library_probe PRIVATE fewsight_jobs)
 add_executable(dlib_peer EXCLUDE_FROM_ALL dlib_peer.cc)
 target_compile_options(dlib_peer PRIVATE -march=native)
 target_compile_definitions(dlib_peer PRIVATE DLIB_JPEG_SUPPORT DLIB_PNG_SUPPORT)
-target_link_libraries(dlib_peer PRIVATE Dlib::dlib PkgConfig::blas)
+target_link_libraries(dlib_peer PRIVATE Dlib::dlib png jpeg PkgConfig::blas)
 
 add_executable(kernel_probe EXCLUDE_FROM_ALL kernel_probe.cc)
 target_include_directories(kernel_probe PRIVATE .)

@@ -7,7 +7,6 @@ file(GLOB sources CONFIGURE_DEPENDS bindings/*.cc)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(_core PRIVATE fewsight_cli)
-target_link_options(_core PRIVATE -Wl,--exclude-libs,ALL)
 
 if(SKBUILD)
   install(TARGETS _core DESTINATION fewsight)

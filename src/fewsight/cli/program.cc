@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "fewsight/base/error.h"
+#include "fewsight/base/os/address_space.h"
 #include "fewsight/base/os/process.h"
 #include "fewsight/base/parallel.h"
 #include "fewsight/cli/arguments.h"
@@ -21,7 +22,9 @@ Console console;
 Progress progress(console.Listener());
 
 int Fail(std::string_view message, int status) {
-  console.Complain(fmt::format("fewsight: {}", message));
+  // Libraries report a lack of memory as anything, such as a module that cannot be loaded.
+  const std::string advice = status == kFailed ? AddressSpaceAdvice() : "";
+  console.Complain(fmt::format("fewsight: {}{}{}", message, advice.empty() ? "" : "\n", advice));
   return status;
 }
 
@@ -29,6 +32,7 @@ int Fail(std::string_view message, int status) {
 
 int Main(int argc, const char* const* argv) {
   try {
+    ExplainCrashesAtTheLimit(kFailed);
     const std::vector<Command> commands = ListCommands();
     const Invocation invocation = ParseArguments({argv + 1, argv + argc}, commands);
     if (invocation.command == nullptr) return 0;

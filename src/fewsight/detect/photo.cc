@@ -5,7 +5,8 @@
 namespace fewsight {
 namespace {
 
-// Photos are spread over our threads already.
+// Photos are spread over our threads already. Our OpenCV is a private copy, so the process's own keeps its
+// threads.
 const bool kSingleThreaded = (cv::setNumThreads(0), true);
 
 cv::Mat Wrap(const BytePlane& plane) {

@@ -9,9 +9,6 @@
 namespace fewsight {
 namespace {
 
-// Threads inside OpenBLAS would fight ours, and make its sums depend on their number.
-const bool kSingleThreaded = (openblas_set_num_threads(1), true);
-
 Index RowsOf(MatrixView m, Layout layout) { return layout == Layout::kAsIs ? m.rows() : m.cols(); }
 Index ColsOf(MatrixView m, Layout layout) { return layout == Layout::kAsIs ? m.cols() : m.rows(); }
 

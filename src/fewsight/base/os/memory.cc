@@ -19,7 +19,7 @@ namespace {
 // A container or a batch system may allow less than the machine has.
 double UsableMemory() {
   double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  for (const auto resource : {RLIMIT_AS, RLIMIT_RSS}) {
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_RSS}) {
     if (rlimit limit{}; getrlimit(resource, &limit) == 0)
       bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
   }

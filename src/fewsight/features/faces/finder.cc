@@ -4,11 +4,15 @@
 #include <dlib/image_processing/shape_predictor.h>
 
 #include <filesystem>
+#include <sstream>
 
 #include "fewsight/base/error.h"
 #include "fewsight/image/resample.h"
 
 namespace fewsight {
+
+std::string SerialisedFaceDetector();  // The build makes it; see features/CMakeLists.txt.
+
 namespace {
 
 constexpr const char* kLandmarkModel = "/usr/share/dlib/shape_predictor_68_face_landmarks.dat";
@@ -36,7 +40,12 @@ std::vector<Found> Detect(const Image& image, double scale, int margin, double m
   const auto scaled = [&](int length) { return std::max(1, static_cast<int>(std::lround(length * scale))); };
   const auto bytes =
       ToBytes(Resample(image, {scaled(image.shape.width), scaled(image.shape.height), 1}), margin);
-  static const dlib::frontal_face_detector kTrained = dlib::get_frontal_face_detector();
+  static const dlib::frontal_face_detector kTrained = [] {
+    std::istringstream stream(SerialisedFaceDetector());
+    dlib::frontal_face_detector trained;
+    deserialize(trained, stream);
+    return trained;
+  }();
   thread_local dlib::frontal_face_detector detector = kTrained;  // It keeps the image's features.
   std::vector<dlib::rect_detection> detections;
   detector(bytes, detections, min_score);
