@@ -7,18 +7,41 @@
 #include <algorithm>
 #include <future>
 
-namespace fewsight {
+#include "fewsight/base/os/address_space.h"
+#include "fewsight/base/os/fork.h"
 
-void WithThreads(int threads, const std::function<void()>& work) {
-  const int cores = tbb::info::default_concurrency();
-  tbb::task_arena(threads > 0 ? std::min(threads, cores) : cores).execute(work);
+namespace fewsight {
+namespace {
+
+// A thread maps about half of this, for OpenBLAS's workspace, its stack and its heap.
+constexpr Index kAddressSpacePerThread = 400 << 20;
+
+// A child that was forked after the pool started has none of its threads, and may find its locks held.
+bool PoolIsLost() {
+  static const int kStartedAt = ForkDepth();
+  return ForkDepth() != kStartedAt;
 }
 
-int ThreadCount() { return tbb::this_task_arena::max_concurrency(); }
+}  // namespace
+
+void WithThreads(int threads, const std::function<void()>& work) {
+  if (PoolIsLost()) return work();
+  Index count = tbb::info::default_concurrency();
+  if (threads > 0) count = std::min<Index>(count, threads);
+  if (const std::optional<Index> limit = AddressSpaceLimit())
+    count = std::clamp<Index>(*limit / kAddressSpacePerThread, 1, count);
+  tbb::task_arena(static_cast<int>(count)).execute(work);
+}
+
+int ThreadCount() { return PoolIsLost() ? 1 : tbb::this_task_arena::max_concurrency(); }
 
 void ParallelFor(Index count, Index block, const std::function<void(Index, Index)>& body) {
   if (count <= 0) return;
   if (count <= block) return body(0, count);
+  if (PoolIsLost()) {
+    for (Index i = 0; i < count; i += block) body(i, std::min(count, i + block));
+    return;
+  }
 #if defined(__SANITIZE_THREAD__)  // It cannot see the locks inside the system's oneTBB.
   std::atomic<Index> next = 0;
   const auto work = [&] {

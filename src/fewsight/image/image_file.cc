@@ -6,11 +6,13 @@
 #include <bit>
 #include <cmath>
 #include <memory>
-#include <mutex>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/limits.h"
+#include "fewsight/base/os/address_space.h"
+#include "fewsight/base/text.h"
 #include "fewsight/image/plain_jpeg.h"
+#include "fewsight/image/vips_start.h"
 
 namespace fewsight {
 namespace {
@@ -49,17 +51,6 @@ const Format* FindFormat(std::string_view head) {
                       "123456Ff"sv.find(head[1]) != std::string_view::npos &&
                       " \t\r\n"sv.find(head[2]) != std::string_view::npos;
   return netpbm ? &kNetpbm : nullptr;
-}
-
-void StartVips() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    if (VIPS_INIT("fewsight") != 0) throw SystemError("libvips did not start: {}", vips_error_buffer());
-    vips_concurrency_set(1);  // Our own threads take an image each.
-    vips_cache_set_max(0);
-    g_log_set_handler(
-        "VIPS", G_LOG_LEVEL_WARNING, [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
-  });
 }
 
 // JPEG can skip most of its work for a half, a quarter or an eighth of the size.
@@ -132,7 +123,12 @@ class Pipeline {
 
   // libvips keeps one error text for all threads, so it may be about another file.
   Error Damaged() const {
-    vips_error_clear();
+    const std::unique_ptr<char, void (*)(void*)> taken(vips_error_buffer_copy(), g_free);
+    const std::string text = Lower(EscapeBytes(taken ? taken.get() : ""));
+    const auto mentions = [&](const char* word) { return text.find(word) != std::string::npos; };
+    // A sound photo must not be skipped because the process is at its limit.
+    if ((mentions("memory") || mentions("alloc") || mentions("thread")) && !AddressSpaceAdvice().empty())
+      throw std::bad_alloc();
     return InputError("a cut or damaged {} file; copy it again from the original", format_->name);
   }
 
