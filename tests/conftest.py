@@ -1,9 +1,11 @@
 import os
 import signal
 import sys
+from pathlib import Path
 
 import pytest
-from support import HF_HOME, PROGRAM, Cli, write_album, write_table
+from PIL import Image
+from support import HF_HOME, PROGRAM, Cli, pattern, write_album, write_table
 
 # The package as it was built, also for the workers and lessons that the tests start.
 sys.path.insert(0, str(PROGRAM.parent / "python"))
@@ -32,3 +34,18 @@ def album(tmp_path):
 def labels(tmp_path):
     """One label for each class of the album."""
     return write_table(tmp_path / "labels.csv", "id,label", [("across0.jpg", "across"), ("down0.jpg", "down")])
+
+
+@pytest.fixture
+def photo(tmp_path):
+    Image.fromarray(pattern(100)).save(tmp_path / "photo.png")
+    return tmp_path / "photo.png"
+
+
+@pytest.fixture
+def weights(cli, photo):
+    """The publisher's file, fetched if this machine lacks it."""
+    cli.matrix(photo, "--no-cache")
+    hub = Path(cli.environment.pop("HF_HUB_CACHE", HF_HOME / "hub"))
+    cli.environment["HF_HOME"] = str(cli.folder / "hf")
+    return next(hub.glob("models--facebook--dinov2-small/snapshots/ed25f3a*/model.safetensors"))

@@ -17,8 +17,8 @@ struct HubFile {
 };
 
 // The path of a copy with the right hash in the cache that Hugging Face's own tools use; downloaded if there
-// is none. Honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT and HF_HUB_OFFLINE. An error's message ends with
-// `remedy`.
+// is none. Honours HF_HOME, HF_HUB_CACHE, HF_ENDPOINT, HF_TOKEN and HF_HUB_OFFLINE. An error's message ends
+// with `remedy`.
 Path FetchFromHub(const HubFile& file, std::string_view remedy, Progress& progress);
 
 }  // namespace fewsight
