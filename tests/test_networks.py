@@ -11,30 +11,15 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
-from support import HF_HOME, PROGRAM, SAMPLES, answers, fashion, is_right, pattern, stripes, write_album
+from support import PROGRAM, SAMPLES, answers, fashion, is_right, pattern, stripes, write_album
 
 REFERENCE = np.load(Path(__file__).parent / "data/transformers.npz")
 
 
 def cosine(a, b):
     return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
-
-
-@pytest.fixture
-def photo(tmp_path):
-    Image.fromarray(pattern(100)).save(tmp_path / "photo.png")
-    return tmp_path / "photo.png"
-
-
-@pytest.fixture
-def weights(cli, photo):
-    """The publisher's file, fetched if this machine lacks it."""
-    cli.matrix(photo, "--no-cache")
-    hub = Path(cli.environment.pop("HF_HUB_CACHE", HF_HOME / "hub"))
-    cli.environment["HF_HOME"] = str(cli.folder / "hf")
-    return next(hub.glob("models--facebook--dinov2-small/snapshots/ed25f3a*/model.safetensors"))
 
 
 @contextmanager
@@ -84,6 +69,13 @@ def test_photos_get_the_network_and_its_model_works_on_a_cpu_without_bfloat16(cl
     assert np.array_equal(*(cli.matrix(tmp_path / "new", "--no-cache", "--threads", n) for n in (1, 2)))
     cli.environment["ONEDNN_MAX_CPU_ISA"] = "AVX2"
     assert is_right(answers(cli.job("apply", out, tmp_path / "new")))
+
+
+@pytest.mark.parametrize("variable", ["ONEDNN_MAX_CPU_ISA", "DNNL_MAX_CPU_ISA"])
+def test_a_cap_on_the_instructions_gives_float32(cli, photo, variable):
+    exact = cli.matrix(photo, "--input-size", 56, "--float32")[0]
+    cli.environment[variable] = "AVX2"
+    assert cosine(cli.matrix(photo, "--input-size", 56)[0], exact) > 0.99999
 
 
 def test_the_edges_of_a_photo_are_seen(cli):
@@ -146,6 +138,71 @@ def test_a_model_finds_its_onnx_file_by_hash(cli, album, labels, tmp_path):
     write_identity(network, [1, 3, 8, 8])
     cli.refuses("apply", out, album, "--no-cache", naming='needs the network "own.onnx"')
     assert answers(cli.job("apply", out, album, "--no-cache", "--features", moved)) == expected
+
+
+def write_chain(path, shape, *steps, **saving):
+    """Each step is an operator, its second input or None, and its attributes."""
+    nodes, constants = [], []
+    for i, (operator, constant, attributes) in enumerate(steps):
+        if constant is not None:
+            constants.append(numpy_helper.from_array(np.asarray(constant), f"c{i}"))
+        inputs = [f"x{i}"] + [f"c{i}"] * (constant is not None)
+        nodes.append(helper.make_node(operator, inputs, [f"x{i + 1}"], **attributes))
+    ends = [[helper.make_tensor_value_info(f"x{i}", TensorProto.FLOAT, s)] for i, s in ((0, shape), (len(steps), None))]
+    graph = helper.make_graph(nodes, "chain", *ends, constants)
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8), path, **saving)
+    return path
+
+
+def convolution(seed=0):
+    return "Conv", np.random.default_rng(seed).normal(size=(12, 3, 8, 8)).astype(np.float32), {"strides": [8, 8]}
+
+
+def test_weights_in_a_second_file_are_part_of_the_network(cli, album, labels, tmp_path):
+    def train(seed):
+        (tmp_path / "weights.bin").unlink(missing_ok=True)
+        saving = {"save_as_external_data": True, "location": "weights.bin"}
+        return write_chain(tmp_path / "own.onnx", [1, 3, 32, 32], convolution(seed), **saving).read_bytes()
+
+    graph, features = train(0), ("--features", tmp_path / "own.onnx")
+    before, out = cli.matrix(album, *features), cli.job("classify", album, "--labels", labels, *features)
+    assert train(1) == graph
+    after = cli.matrix(album, *features)
+    assert not np.allclose(after, before) and np.array_equal(after, cli.matrix(album, *features, "--no-cache"))
+    cli.refuses("apply", out, album, "--no-cache", naming='needs the network "own.onnx"')
+    train(0)
+    assert len(answers(cli.job("apply", out, album, "--no-cache"))) == 20
+
+
+@pytest.mark.parametrize("height", [32, 64])
+def test_the_mean_is_over_pixels_wherever_the_output_has_its_channels(cli, photo, tmp_path, height):
+    def describe(shape, *steps):
+        return cli.matrix(photo, "--features", write_chain(tmp_path / "own.onnx", shape, *steps))
+
+    planes, interleaved = [1, 3, height, 32], [1, height, 32, 3]
+    to_last, to_first = (("Transpose", None, {"perm": order}) for order in ([0, 2, 3, 1], [0, 3, 1, 2]))
+    flatten, swap = ("Reshape", [1, 12, -1], {}), ("Transpose", None, {"perm": [0, 2, 1]})
+    expected = describe(planes, convolution())
+    assert expected.shape == (1, 12)
+    for shape, *steps in (
+        (planes, convolution(), to_last),
+        (interleaved, to_first, convolution()),
+        (planes, convolution(), flatten),
+        (planes, convolution(), flatten, swap),
+    ):
+        assert np.allclose(describe(shape, *steps), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("operator", "constant", "white"), [("Sub", 127.5, 255), ("Div", 255, 255), ("Mul", 1 / 255, 255), ("Sub", 0.45, 1)]
+)
+def test_a_network_that_normalises_its_pixels_gets_them_plain(cli, tmp_path, operator, constant, white):
+    network = write_chain(tmp_path / "own.onnx", [1, 3, 20, 20], (operator, np.float32([constant]), {}))
+    arguments = (cli.array(pattern(20)[None]), "--features", network)
+    step = {"Sub": np.subtract, "Div": np.divide, "Mul": np.multiply}[operator]
+    mean = pattern(20).mean(axis=(0, 1)) / 255
+    assert np.allclose(cli.matrix(*arguments)[0], step(white * mean, constant), atol=1e-3)
+    assert np.allclose(cli.matrix(*arguments, "--mean", 0, "--std", 2)[0], step(mean / 2, constant), atol=1e-3)
 
 
 def test_a_face_model_sees_the_face_aligned(cli, tmp_path):

@@ -76,4 +76,7 @@ std::shared_ptr<ov::Model> BuildDinov2(const ov::Core& core, const FewsightReque
 std::shared_ptr<ov::Model> BuildResnet(const ov::Core& core, const FewsightRequest& request);
 std::shared_ptr<ov::Model> ReadOnnx(const ov::Core& core, const FewsightRequest& request);
 
+// The key under which a graph's runtime information may hold FewsightModule::white.
+inline constexpr char kWhite[] = "fewsight_white";
+
 }  // namespace fewsight::openvino

@@ -16,6 +16,7 @@ constexpr std::pair<std::string_view, decltype(&ReadOnnx)> kArchitectures[] = {
 struct Network {
   ov::CompiledModel model;
   std::vector<std::vector<std::int64_t>> shapes;  // Of the inputs, then the outputs.
+  float white = 0;
   std::mutex mutex;
   std::vector<ov::InferRequest> idle;
 
@@ -40,6 +41,7 @@ void* Open(const FewsightRequest* request, char* error) {
     if (found == std::end(kArchitectures)) throw std::runtime_error("its architecture is unknown");
     const std::shared_ptr<ov::Model> graph = found->second(core, *request);
     auto network = std::make_unique<Network>();
+    if (graph->has_rt_info(kWhite)) network->white = graph->get_rt_info<float>(kWhite);
     network->model = core.compile_model(
         graph, "CPU",
         ov::hint::inference_precision(request->bf16 != 0 ? ov::element::bf16 : ov::element::f32),
@@ -85,7 +87,9 @@ int Run(void* handle, const float* const* inputs, float* const* outputs, char* e
 
 void Close(void* handle) { delete static_cast<Network*>(handle); }
 
-constexpr FewsightModule kModule = {Open, Shape, Run, Close};
+float White(void* handle) { return static_cast<Network*>(handle)->white; }
+
+constexpr FewsightModule kModule = {Open, Shape, Run, Close, White};
 
 }  // namespace
 }  // namespace fewsight::openvino

@@ -36,13 +36,9 @@ std::unique_ptr<Extractor> MakeCurvatureAtAnyShape(ImageShape /*shape*/) { retur
 std::unique_ptr<Extractor> CreateFaces(ExtractorRequest& request) {
   const std::size_t colon = request.name.find(':');
   if (colon == std::string::npos) return MakeFaceFeatures();
-  NetworkOptions& options = request.network;
-  if (Extension(request.name) == ".onnx" && options.mean.empty() && options.deviation.empty())
-    options.mean = options.deviation = {0.5F};
-  if (!options.input_size) options.input_size = 112;
   request.name.erase(0, colon + 1);
   if (!IsNetwork(request.name)) return nullptr;
-  std::unique_ptr<Extractor> network = CreateNetwork(request);
+  std::unique_ptr<Extractor> network = CreateFaceNetwork(request);
   request.name.insert(0, "faces:");
   return MakeAlignedFaces(std::move(network));
 }

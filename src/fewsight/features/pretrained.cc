@@ -33,6 +33,7 @@ std::shared_ptr<const Network> Open(const NetworkConfig& config, const Path& wei
   progress.Begin("Preparing the network", 0);
   const NetworkSpec* const spec = FindNetwork(config.kind);
   std::vector<TensorSpec> outputs = {{.name = config.output}};
+  if (config.size > 0) outputs[0].shape = {1, config.size};
   if (tokens) outputs.push_back({.name = "patches"});
   const TensorSpec input{.name = "pixels", .shape = {1, config.channels, config.height, config.width}};
   return std::make_shared<Network>(spec != nullptr ? spec->architecture : kOnnx, weights,
@@ -73,12 +74,14 @@ class Pretrained : public Extractor {
   }
 
   void Prepare(Progress& progress, bool tokens) override {
-    if (networks_[tokens ? 1 : 0]) return;
+    if (const auto& ready = networks_[tokens ? 1 : 0]; ready && !ready->is_inherited()) return;
     const std::optional<Path> weights = spec_ != nullptr ? WeightsLocator::Obtain(spec_->weights, progress)
                                                          : WeightsLocator::Find(config_.sha256);
     if (!weights)
-      throw InputError("The model needs the network {} (SHA-256 {}). Give its path with --features.",
-                       Quote(config_.file), config_.sha256);
+      throw InputError(
+          "The model needs the network {} as it was when the model was learnt (SHA-256 {}). Give its path "
+          "with --features.",
+          Quote(config_.file), config_.sha256);
     const std::shared_ptr<const Network> network = Open(config_, *weights, tokens, progress);
     if (network->inputs()[0].shape !=
             std::vector<std::int64_t>{1, config_.channels, config_.height, config_.width} ||
@@ -122,7 +125,9 @@ std::array<float, 3> PerChannel(const std::vector<float>& given, std::array<floa
   return {given[0], given[given.size() / 2], given.back()};
 }
 
-std::unique_ptr<Extractor> CreateOnnx(const Path& path, const NetworkOptions& options, Progress& progress) {
+// `usual` is for a network that leaves its input's size and normalisation open.
+std::unique_ptr<Extractor> CreateOnnx(const Path& path, const NetworkOptions& options,
+                                      const Preprocessing& usual, Progress& progress) {
   const std::string head = Lower(Trim(InputFile(path).Head(64)));
   const char* const found = head.empty()                                  ? "empty"
                             : head.starts_with("version https://git-lfs") ? "a Git LFS pointer"
@@ -130,7 +135,6 @@ std::unique_ptr<Extractor> CreateOnnx(const Path& path, const NetworkOptions& op
                                                                           : nullptr;
   if (found != nullptr)
     throw InputError("{}: is {}, not a network. Download the file itself.", path.string(), found);
-  const Preprocessing usual;
   const int side = options.input_size.value_or(usual.side);
   NetworkConfig config{.kind = std::string(kOnnx),
                        .file = EscapeBytes(path.filename().string()),
@@ -147,6 +151,11 @@ std::unique_ptr<Extractor> CreateOnnx(const Path& path, const NetworkOptions& op
   std::tie(config.channels, config.height, config.width) =
       std::tuple(int(shape[1]), int(shape[2]), int(shape[3]));
   config.size = network->outputs()[0].size();
+  if (const std::optional<float> white = network->white();
+      white && options.mean.empty() && options.deviation.empty()) {
+    config.mean.fill(0);
+    config.deviation.fill(1 / *white);
+  }
   config.sha256 = WeightsLocator::Remember(path);
   return std::make_unique<Pretrained>(std::move(config), std::move(network));
 }
@@ -169,7 +178,7 @@ std::unique_ptr<Extractor> CreateNetwork(ExtractorRequest& request) {
   const auto [base, output] = SplitOutput(request.name);
   const NetworkSpec* const named = FindNetwork(base);
   if (named == nullptr) request.name = std::filesystem::absolute(request.name);
-  if (Extension(request.name) == ".onnx") return CreateOnnx(base, options, request.progress);
+  if (Extension(request.name) == ".onnx") return CreateOnnx(base, options, {}, request.progress);
 
   const NetworkSpec& spec = named != nullptr ? *named : WeightsLocator::RememberFolder(base);
   const int side = options.input_size.value_or(spec.input.side);
@@ -193,6 +202,16 @@ std::unique_ptr<Extractor> CreateNetwork(ExtractorRequest& request) {
                                                     .deviation = spec.input.deviation,
                                                     .float32 = options.float32},
                                       nullptr);
+}
+
+std::unique_ptr<Extractor> CreateFaceNetwork(ExtractorRequest& request) {
+  constexpr Preprocessing kArcFace{.side = 112, .mean = {0.5F, 0.5F, 0.5F}, .deviation = {0.5F, 0.5F, 0.5F}};
+  if (Extension(request.name) != ".onnx") {
+    request.network.input_size = request.network.input_size.value_or(kArcFace.side);
+    return CreateNetwork(request);
+  }
+  request.name = std::filesystem::absolute(request.name);
+  return CreateOnnx(request.name, request.network, kArcFace, request.progress);
 }
 
 std::unique_ptr<Extractor> LoadNetwork(const nlohmann::json& saved, const ModelArrays& /*arrays*/) {

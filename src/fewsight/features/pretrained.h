@@ -10,6 +10,7 @@ namespace fewsight {
 bool IsNetwork(const std::string& name);
 
 std::unique_ptr<Extractor> CreateNetwork(ExtractorRequest& request);
+std::unique_ptr<Extractor> CreateFaceNetwork(ExtractorRequest& request);  // With the defaults for faces.
 std::unique_ptr<Extractor> LoadNetwork(const nlohmann::json& saved, const ModelArrays& arrays);
 
 }  // namespace fewsight

@@ -4,6 +4,7 @@
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/os/environment.h"
+#include "fewsight/base/os/fork.h"
 #include "fewsight/base/os/process.h"
 #include "fewsight/base/parallel.h"
 #include "fewsight/base/text.h"
@@ -33,7 +34,8 @@ std::string LastLine(std::string_view text) {
 
 Precisions FastPrecisions() {
 #if defined(__x86_64__)
-  if (Variable("ONEDNN_MAX_CPU_ISA")) return {};  // It makes OpenVINO act as on an older CPU.
+  // Either makes OpenVINO act as on an older CPU.
+  if (Variable("ONEDNN_MAX_CPU_ISA") || Variable("DNNL_MAX_CPU_ISA")) return {};
   return {.bf16 = __builtin_cpu_supports("avx512bf16") != 0,
           .int8 = __builtin_cpu_supports("avx512vnni") != 0 || __builtin_cpu_supports("avxvnni") != 0};
 #else
@@ -47,7 +49,7 @@ Index TensorSpec::size() const {
 
 Network::Network(std::string_view architecture, const Path& weights, Precisions precisions,
                  std::vector<TensorSpec> inputs, std::vector<TensorSpec> outputs)
-    : inputs_(std::move(inputs)), outputs_(std::move(outputs)) {
+    : inputs_(std::move(inputs)), outputs_(std::move(outputs)), fork_depth_(ForkDepth()) {
   const FewsightModule& module = Module();
   const bool onnx = architecture == kOnnx;
   const std::vector<NamedTensor> tensors = onnx ? std::vector<NamedTensor>() : ReadSafetensors(weights);
@@ -79,15 +81,22 @@ Network::Network(std::string_view architecture, const Path& weights, Precisions 
         weights.string(), LastLine(error));
   if (handle == nullptr)
     throw SystemError("OpenVINO could not prepare the network: {}. Use --features builtin.", LastLine(error));
-  handle_ = {handle, module.close};
+  // Closing waits for OpenVINO's threads, which a forked child lacks.
+  handle_ = {handle, [close = module.close, depth = fork_depth_](void* network) {
+               if (ForkDepth() == depth) close(network);
+             }};
+  if (const float white = module.white(handle); white > 0) white_ = white;
   for (std::size_t i = 0; i < ends.size(); ++i) {
     const FewsightTensor end = module.shape(handle, i);
     ends[i]->shape.assign(end.shape, end.shape + end.rank);
   }
 }
 
+bool Network::is_inherited() const { return ForkDepth() != fork_depth_; }
+
 void Network::Run(const std::vector<std::span<const float>>& inputs,
                   const std::vector<std::span<float>>& outputs) const {
+  Require(!is_inherited(), "a network must be prepared again after a fork");
   const auto addresses = [](const auto& tensors, const std::vector<TensorSpec>& specs) {
     Require(std::ranges::equal(tensors, specs, {}, std::ranges::ssize, &TensorSpec::size),
             "a network needs tensors of its own sizes");

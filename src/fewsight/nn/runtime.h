@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "fewsight/formats/file.h"
@@ -35,6 +36,12 @@ class Network {
   const std::vector<TensorSpec>& inputs() const { return inputs_; }
   const std::vector<TensorSpec>& outputs() const { return outputs_; }
 
+  // If an ONNX network normalises its pixels itself, the value that it expects for white: 1 or 255.
+  std::optional<float> white() const { return white_; }
+
+  // Whether it was opened before a fork, which left OpenVINO's threads behind. Then it must be opened again.
+  bool is_inherited() const;
+
   // Safe on any thread.
   void Run(const std::vector<std::span<const float>>& inputs,
            const std::vector<std::span<float>>& outputs) const;
@@ -42,6 +49,8 @@ class Network {
  private:
   std::vector<TensorSpec> inputs_;
   std::vector<TensorSpec> outputs_;
+  std::optional<float> white_;
+  int fork_depth_;
   std::shared_ptr<void> handle_;
 };
 

@@ -26,7 +26,7 @@ struct FewsightRequest {
   const char* path;               /* Of an ONNX file. */
   struct FewsightTensors weights; /* The publisher's. They are copied. */
   struct FewsightTensors inputs;  /* Their shapes, unless an ONNX file fixes its own. */
-  struct FewsightTensors outputs; /* Their names. Only these are computed. */
+  struct FewsightTensors outputs; /* Their names, and shapes if known. Only these are computed. */
   int bf16;                       /* Whether to compute in bfloat16 instead of float32. */
   int int8;                       /* Whether a transformer's products are in 8-bit integers. */
   int threads;                    /* That will call `run` at once. */
@@ -41,6 +41,7 @@ struct FewsightModule {
   int (*run)(void* network, const float* const* inputs, float* const* outputs,
              char* error); /* On the calling thread alone. */
   void (*close)(void* network);
+  float (*white)(void* network); /* What it expects of white, if it normalises pixels itself; else 0. */
 };
 
 const struct FewsightModule* fewsight_module(void);

@@ -8,7 +8,7 @@ namespace fewsight {
 // The user's own copies: known to this process, and linked from the cache folder for later ones.
 class WeightsLocator {
  public:
-  static std::string Remember(const Path& file);           // Returns its hash.
+  static std::string Remember(const Path& file);           // Returns its hash, which covers external data.
   static std::optional<Path> Find(std::string_view hash);  // Nothing if the file has changed since.
 
   // Of a folder with the publisher's files. Throws unless they are a network of the catalogue.
