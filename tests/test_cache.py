@@ -8,7 +8,8 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from support import PROGRAM, answers, stripes, write_album
+from PIL import Image
+from support import PROGRAM, answers, pattern, stripes, write_album, write_table
 
 
 def database(cli):
@@ -82,3 +83,20 @@ def test_a_killed_run_keeps_its_work_and_two_runs_share_the_cache(cli, tmp_path)
     for process in [start(tmp_path / "a.npy"), start(tmp_path / "b.npy")]:
         assert "cache" not in process.communicate()[1].replace(str(tmp_path), "") and process.returncode == 0
     assert vectors() == 160 and np.array_equal(np.load(tmp_path / "a.npy"), np.load(tmp_path / "b.npy"))
+
+
+@pytest.mark.parametrize("crops", [False, True])
+def test_a_report_is_the_same_whatever_the_cache_holds(cli, album, labels, tmp_path, crops):
+    for side in (16, 700):
+        Image.fromarray(pattern(side)).save(album / f"side{side}.jpg")
+    boxes = [(path.name, "thing", x, 2, 9, 12) for path in album.iterdir() for x in (0, 5)]
+    regions = ["--regions", write_table(tmp_path / "boxes.csv", "id,label,x,y,width,height", boxes)] * crops
+
+    def report(*options):
+        out = cli.job("classify", album, "--labels", labels, "--features", "hog", *regions, *options)
+        return (out / "report.html").read_bytes()
+
+    plain = report("--no-cache")
+    assert report() == plain and report() == plain
+    cli.job("topics", album, "--features", "words", *regions)
+    assert report() == plain

@@ -25,11 +25,20 @@ std::string Identify(const Where& where) {
   return fmt::format(" {} {} {} {} {}", box.x, box.y, box.width, box.height, where.seconds.value_or(-1));
 }
 
-std::string PictureKey(const CollectionExtractor& extractor, Index item, const Where& where) {
+// One picture of an item, with all that decides its pixels, so that it is the same with a cache and without.
+struct Framing {
+  int decoded_side = 0;  // Of the whole item, at least.
+  std::optional<Box> relative;
+  std::optional<float> seconds;
+};
+
+std::string PictureKey(const CollectionExtractor& extractor, Index item, const Framing& framing) {
   const Path* const file = extractor.images.file(item);
   if (file == nullptr || !extractor.cache.enabled()) return "";
   const DeepRange range = extractor.pipeline.deep_range.value_or(DeepRange{0, 0});
-  return Cache::Key(*file, fmt::format("picture {} {}{}", range.black, range.white, Identify(where)));
+  return Cache::Key(*file,
+                    fmt::format("picture {} {} at {}{}", range.black, range.white, framing.decoded_side,
+                                Identify({.box = framing.relative, .seconds = framing.seconds})));
 }
 
 // Three bytes of shape, then a byte a sample.
@@ -54,26 +63,50 @@ bool IsTiny(const Image& image, const Where& where) {
   return where == Where() && image.shape.area() < Index{64} * 64;
 }
 
-void KeepPicture(const CollectionExtractor& extractor, Index item, const Where& where, const Image& image) {
-  if (extractor.images.size() > kMaxKeptPictures || IsTiny(image, where)) return;
-  if (const std::string key = PictureKey(extractor, item, where); !key.empty())
-    extractor.cache.Put(key, Pack(ShrinkToFit(image, kKeptPicture)));
-}
-
 // Large enough for each region to have `side` pixels on its shorter side.
-Image DecodeFor(const CollectionExtractor& extractor, Index item, std::span<const Region> regions, int side) {
+int DecodedSide(std::span<const Region> regions, int side) {
   double needed = regions.empty() ? side : 0;
   for (const auto& [pixels, relative] : regions) {
     needed =
         std::max(needed, side * std::min(pixels.width / relative.width, pixels.height / relative.height) /
                              std::min(pixels.width, pixels.height));
   }
-  return extractor.images.Decode(item,
-                                 {static_cast<int>(std::min(needed, 1e6)), extractor.pipeline.deep_range});
+  return static_cast<int>(std::min(needed, 1e6));
 }
 
 std::span<const Region> RegionsOf(const RowLayout& layout, Index item) {
   return item < std::ssize(layout.regions) ? std::span(layout.regions[item]) : std::span<const Region>();
+}
+
+Framing FramingAt(const CollectionExtractor& extractor, Index item, const Where& where, int side) {
+  if (where.seconds || !where.box) return {.decoded_side = side, .seconds = where.seconds};
+  const ImageShape shape = extractor.images.Header(item).shape;
+  const Region region{*where.box,
+                      where.box->Scaled(1.0 / shape.width, 1.0 / shape.height).Intersection({0, 0, 1, 1})};
+  if (region.relative.area() == 0) throw InputError("the box lies outside the image");
+  return {DecodedSide({&region, 1}, side), region.relative};
+}
+
+// The picture that describing a still sees, which can be kept without decoding it again.
+std::optional<Framing> FramingOfFeatures(const CollectionExtractor& extractor, Index item,
+                                         const Where& where) {
+  const std::span regions = RegionsOf(extractor.layout, item);
+  const int side = extractor.pipeline.info().min_side;
+  if (where.seconds || side == 0) return std::nullopt;
+  if (regions.empty() && !where.box) return Framing{side};
+  const auto region = std::ranges::find(regions, where.box, &Region::pixels);
+  return region == regions.end() ? std::nullopt
+                                 : std::optional(Framing{DecodedSide(regions, side), region->relative});
+}
+
+Image Draw(const CollectionExtractor& extractor, Index item, const Framing& framing, int side) {
+  Image image = framing.seconds
+                    ? VideoReader(*extractor.images.file(item), 1, framing.decoded_side, *framing.seconds)
+                          .Next()
+                          .value()
+                    : extractor.images.Decode(item, {framing.decoded_side, extractor.pipeline.deep_range});
+  if (framing.relative) image = Crop(image, *framing.relative);
+  return ShrinkToFit(image, side);
 }
 
 // The rows of a collection. Stills have their rows in one matrix from the start; a video's come as it is
@@ -126,11 +159,8 @@ class RowPass {
     bool cheap = images_.file(item) == nullptr;
     MutableView rows = StillRows(item);
     if (const auto video = videos_.find(item); video != videos_.end()) {
-      const auto keep = [&](float seconds, const Image& frame) {
-        KeepPicture(extractor_, item, {.seconds = seconds}, frame);
-      };
       rows = video->second =
-          DescribeVideo(*images_.file(item), pipeline_, extractor_.layout.frame_rate, keep, progress);
+          DescribeVideo(*images_.file(item), pipeline_, extractor_.layout.frame_rate, progress);
     } else {
       Index row = 0;
       extractor_.ForEachPicture(item, info_.min_side, progress,
@@ -187,22 +217,26 @@ Descriptions CollectionExtractor::DescribeAll(Progress& progress) const {
 
 void CollectionExtractor::ForEachPicture(Index item, int min_side, const Progress& progress,
                                          const std::function<void(const Image&, const Where&)>& visit) const {
-  const auto show = [&](const Image& picture, const Where& where) {
-    progress.ThrowIfCancelled();
-    visit(picture, where);
-    KeepPicture(*this, item, where, picture);
-  };
   const std::span regions = RegionsOf(layout, item);
   if (regions.empty() && images.is_video(item)) {
     ForEachFrame(*images.file(item), min_side, layout.frame_rate, progress,
                  [&](const Image& frame, std::optional<float> start) {
-                   if (start) show(frame, {.seconds = *start});
+                   if (start) visit(frame, {.seconds = *start});
                  });
     return;
   }
-  const Image image = DecodeFor(*this, item, regions, min_side);
-  if (regions.empty()) show(image, {});
-  for (const Region& region : regions) show(Crop(image, region.relative), {.box = region.pixels});
+  const int side = DecodedSide(regions, min_side);
+  const auto show = [&](const Image& picture, const Where& where, const Framing& framing) {
+    progress.ThrowIfCancelled();
+    visit(picture, where);
+    if (images.size() > kMaxKeptPictures || IsTiny(picture, where)) return;
+    if (const std::string key = PictureKey(*this, item, framing); !key.empty())
+      cache.Put(key, Pack(ShrinkToFit(picture, kKeptPicture)));
+  };
+  const Image image = images.Decode(item, {side, pipeline.deep_range});
+  if (regions.empty()) show(image, {}, {side});
+  for (const Region& region : regions)
+    show(Crop(image, region.relative), {.box = region.pixels}, {side, region.relative});
 }
 
 std::string CollectionExtractor::Key(Index item, std::string what) const {
@@ -215,23 +249,15 @@ std::string CollectionExtractor::Key(Index item, std::string what) const {
 }
 
 Image CollectionExtractor::Picture(Index item, const Where& where, int side) const {
-  const std::string key = side <= kKeptPicture ? PictureKey(*this, item, where) : "";
+  if (side > kKeptPicture || images.file(item) == nullptr)
+    return Draw(*this, item, FramingAt(*this, item, where, side), side);
+  std::optional<Framing> framing = FramingOfFeatures(*this, item, where);
+  if (!framing) framing = FramingAt(*this, item, where, kKeptPicture);
+  const std::string key = PictureKey(*this, item, *framing);
   if (const std::optional<std::string> kept = cache.Get(key)) return Unpack(*kept);
-  Image image;
-  if (where.seconds) {
-    image = VideoReader(*images.file(item), 1, side, *where.seconds).Next().value();
-  } else if (where.box) {
-    const ImageShape shape = images.Header(item).shape;
-    const Region region{*where.box,
-                        where.box->Scaled(1.0 / shape.width, 1.0 / shape.height).Intersection({0, 0, 1, 1})};
-    if (region.relative.area() == 0) throw InputError("the box lies outside the image");
-    image = Crop(DecodeFor(*this, item, {&region, 1}, side), region.relative);
-  } else {
-    image = DecodeFor(*this, item, {}, side);
-  }
-  image = ShrinkToFit(image, side);
-  if (!key.empty()) cache.Put(key, Pack(image));
-  return image;
+  const std::string packed = Pack(Draw(*this, item, *framing, kKeptPicture));
+  cache.Put(key, packed);
+  return Unpack(packed);
 }
 
 }  // namespace fewsight

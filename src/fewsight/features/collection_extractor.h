@@ -45,7 +45,8 @@ struct CollectionExtractor {
   // Whether the item is to be cropped, and has no crop.
   bool IsEmpty(Index item) const { return item < std::ssize(layout.regions) && layout.regions[item].empty(); }
 
-  // Visits what each of an item's rows shows; of a shot, its first frame. Keeps a small copy for reports.
+  // Visits what each of an item's rows shows; of a shot, its first frame. Keeps small copies of stills for
+  // reports.
   void ForEachPicture(Index item, int min_side, const Progress& progress,
                       const std::function<void(const Image&, const Where&)>& visit) const;
 
@@ -53,7 +54,7 @@ struct CollectionExtractor {
   // the rows of a stack, which are read faster unless they need a network.
   std::string Key(Index item, std::string what) const;
 
-  // What a row shows, with its longer side at most `side`.
+  // What a row shows, with its longer side at most `side`, or the size of those copies if that is larger.
   Image Picture(Index item, const Where& where, int side) const;
 };
 

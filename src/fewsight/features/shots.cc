@@ -52,7 +52,7 @@ void ForEachFrame(const Path& path, int min_side, std::optional<double> frame_ra
 }
 
 Matrix DescribeVideo(const Path& path, const FeaturePipeline& pipeline, std::optional<double> frame_rate,
-                     const std::function<void(float, const Image&)>& on_row, const Progress& progress) {
+                     const Progress& progress) {
   const Index width = pipeline.size();
   std::vector<Matrix> rows;
   std::vector<float> counts;
@@ -72,7 +72,6 @@ Matrix DescribeVideo(const Path& path, const FeaturePipeline& pipeline, std::opt
                  if (start) {
                    rows.emplace_back(1, width + 1)(0, width) = *start;
                    counts.push_back(0);
-                   on_row(*start, frame);
                  }
                  waiting.emplace_back(std::ssize(rows) - 1, std::move(frame));
                  if (std::ssize(waiting) >= 2 * Index{ThreadCount()}) describe_waiting();

@@ -26,9 +26,8 @@ void ForEachFrame(const Path& path, int min_side, std::optional<double> frame_ra
                   const std::function<void(Image frame, std::optional<float> start)>& visit);
 
 // A row for each shot: the mean of its frames at one a second, and last the second at which it starts. With
-// `frame_rate`, a row for each frame at that rate instead. `on_row` sees each row's first frame.
+// `frame_rate`, a row for each frame at that rate instead.
 Matrix DescribeVideo(const Path& path, const FeaturePipeline& pipeline, std::optional<double> frame_rate,
-                     const std::function<void(float seconds, const Image&)>& on_row,
                      const Progress& progress);
 
 }  // namespace fewsight
