@@ -27,6 +27,15 @@ struct GroupingParameters {
 };
 inline constexpr GroupingParameters kGrouping;
 
+// Samples in which broad topics are sought, each smaller than the last.
+struct BroadParameters {
+  Index largest_sample = 8100;  // Larger ones tell more topics apart, and take longer.
+  Index thinning = 3;
+  Index smallest_sample = 300;
+  Index min_members = 300;  // In the whole collection. Smaller topics do not drown in it.
+};
+inline constexpr BroadParameters kBroad;
+
 // A collection whose items are all alike is one topic, unless it falls into groups that leak little.
 struct OneSubjectParameters {
   Index large = 200;            // From this many items on, one topic would tell a person little,

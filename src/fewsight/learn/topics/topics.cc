@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "fewsight/learn/topics/absolute.h"
+#include "fewsight/learn/topics/broad.h"
 #include "fewsight/learn/topics/components.h"
 #include "fewsight/learn/topics/parameters.h"
 #include "fewsight/math/communities.h"
@@ -69,10 +70,8 @@ class Finder {
         options.cosines ? Channel{LearnEmbedding(rows[0].dense, CountUpTo(size()), Whitening::kHalf, random)
                                       .Embed(rows[0].dense)}
                         : Channel();
-    std::vector<WeightedChannel> channels;
-    for (std::size_t c = 0; c < rows.size(); ++c)
-      channels.push_back(
-          {c == 0 && options.cosines ? &white : &rows[c], traits_[c].weight, traits_[c].min_noise});
+    std::vector<WeightedChannel> channels = Channels();
+    if (options.cosines) channels[0].rows = &white;
     similarity_ = BuildSimilarityGraph(channels, random, progress);
     if (options.cosines) FadeUnrelated(rows[0].dense, *options.cosines, similarity_);
   }
@@ -91,6 +90,7 @@ class Finder {
       groups = FindGroups(similarity_, random_, progress_);
       if (options_.cosines) JudgeGroups(rows_[0].dense, *options_.cosines, similarity_, groups);
       std::erase_if(groups, [](const Group& group) { return !group.significant; });
+      if (!rows_[0].is_dense()) AddBroadGroups(Channels(), options_.seed, groups, progress_);
     }
     const bool alike = size() == 1 || options_.one_scene ||
                        (options_.cosines && ShowOneSubject(rows_[0].dense, *options_.cosines));
@@ -138,6 +138,13 @@ class Finder {
   }
 
  private:
+  std::vector<WeightedChannel> Channels() const {
+    std::vector<WeightedChannel> channels;
+    for (std::size_t c = 0; c < rows_.size(); ++c)
+      channels.push_back({&rows_[c], traits_[c].weight, traits_[c].min_noise});
+    return channels;
+  }
+
   bool IsNearCopy(std::span<const RowProbe> probes, Index other) const {
     for (std::size_t c = 0; c < rows_.size(); ++c) {
       if (probes[c].Dot(rows_[c], other) < traits_[c].near_copy) return false;

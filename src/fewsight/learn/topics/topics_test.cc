@@ -62,6 +62,27 @@ TEST(TopicsTest, ManySmallTopicsStayApartWithoutComparingAllPairs) {
   EXPECT_GT(F1(FindTopics({.words = {Documents(truth, 1)}}, {}, progress).answers, truth), 0.98);
 }
 
+TEST(TopicsTest, ManyShortDocumentsKeepTheirFewTopicsAndNoiseGetsNone) {
+  const std::vector<std::vector<int>> truth = InTurn(9000, 3);
+  const auto find = [&](int topical_words) {
+    Random random(1);
+    std::vector<SparseEntry> entries;
+    for (int i = 0; i < std::ssize(truth); ++i) {
+      for (int w = 0; w < 20; ++w) {
+        const Index word =
+            w < topical_words ? 150 * Index{truth[i][0]} + random.Below(150) : random.Below(50'000);
+        entries.push_back({i, static_cast<int>(word), 1});
+      }
+    }
+    Progress progress;
+    return FindTopics({.words = {FromEntries(std::ssize(truth), 50'000, entries)}}, {}, progress);
+  };
+  const Topics topics = find(12);
+  EXPECT_EQ(topics.model.topics(), 3);
+  EXPECT_GT(F1(topics.answers, truth), 0.95);
+  EXPECT_EQ(find(0).model.topics(), 0);
+}
+
 TEST(TopicsTest, BlobsAreTopicsAndNoiseIsNot) {
   Progress progress;
   for (const std::uint64_t seed : {1, 2, 3}) {
