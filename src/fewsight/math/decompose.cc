@@ -18,11 +18,15 @@ BasicMatrix<double> ToColumns(MatrixView matrix) {
   return columns;
 }
 
-Matrix FromColumns(const BasicMatrix<double>& columns) {
-  Matrix matrix(columns.cols(), columns.rows());
+void CopyFromColumns(const BasicMatrix<double>& columns, MutableView matrix) {
   for (Index i = 0; i < matrix.rows(); ++i) {
     for (Index j = 0; j < matrix.cols(); ++j) matrix(i, j) = static_cast<float>(columns(j, i));
   }
+}
+
+Matrix FromColumns(const BasicMatrix<double>& columns) {
+  Matrix matrix(columns.cols(), columns.rows());
+  CopyFromColumns(columns, matrix);
   return matrix;
 }
 
@@ -49,6 +53,12 @@ Eigensystem SymmetricEigensystem(MatrixView symmetric) {
 }
 
 Matrix WhiteningFactor(MatrixView symmetric, double ridge) {
+  Matrix factor(symmetric);
+  ToWhiteningFactor(factor, ridge);
+  return factor;
+}
+
+void ToWhiteningFactor(MutableView symmetric, double ridge) {
   const auto n = static_cast<lapack_int>(symmetric.rows());
   BasicMatrix<double> columns = ToColumns(symmetric);
   for (Index j = 0; j < n; ++j) {
@@ -57,7 +67,7 @@ Matrix WhiteningFactor(MatrixView symmetric, double ridge) {
   }
   Check(LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', n, columns.data(), n), "a Cholesky factor");
   Check(LAPACKE_dtrtri(LAPACK_COL_MAJOR, 'U', 'N', n, columns.data(), n), "an inverse");
-  return FromColumns(columns);
+  CopyFromColumns(columns, symmetric);
 }
 
 Matrix OrthonormalColumns(MatrixView matrix) {

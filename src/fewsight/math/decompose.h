@@ -16,6 +16,7 @@ Eigensystem SymmetricEigensystem(MatrixView symmetric);
 // A triangular W with W' (A + ridge I) W = I, so that (A + ridge I)^-1 = W W'. The ridge must make A positive
 // definite.
 Matrix WhiteningFactor(MatrixView symmetric, double ridge);
+void ToWhiteningFactor(MutableView symmetric, double ridge);  // In place.
 
 // Orthonormal columns with the same span. Needs at least as many rows as columns.
 Matrix OrthonormalColumns(MatrixView matrix);

@@ -1,5 +1,6 @@
 #include "fewsight/math/kernel_ridge.h"
 
+#include "fewsight/base/os/heap.h"
 #include "fewsight/math/decompose.h"
 #include "fewsight/math/kernels.h"
 #include "fewsight/math/product.h"
@@ -12,6 +13,15 @@ Matrix Kernel(MatrixView points, const KernelRidge& model) {
   Matrix values = RowProducts(points, model.centres);
   ForEachRow(values, [&](Index i) { Exp(model.sharpness, -model.sharpness, values.row(i)); });
   return values;
+}
+
+void Whiten(MutableView gram, double ridge) {
+  constexpr double kRounding =
+      1e-6;                       // Single precision cannot tell eigenvalues from 0 below 1e-7 of their sum.
+  constexpr Index kLarge = 2500;  // From here on, the factor takes far longer than touching memory again.
+  if (gram.rows() >= kLarge) ReleaseFreedMemory();
+  ToWhiteningFactor(gram, ridge + kRounding * Trace(gram));
+  if (gram.rows() >= kLarge) ReleaseFreedMemory();
 }
 
 }  // namespace
@@ -27,15 +37,14 @@ Matrix KernelRidge::Predict(MatrixView points) const {
 
 KernelRidgeFit FitKernelRidge(MatrixView points, MatrixView targets, Matrix centres, float sharpness,
                               float ridge) {
-  // Single precision cannot tell eigenvalues from 0 below about 1e-7 of their sum.
-  const auto rounding = [](const Matrix& gram) { return 1e-6 * Trace(gram); };
   KernelRidge model{.sharpness = sharpness, .centres = std::move(centres)};
-  const Matrix among_centres = Kernel(model.centres, model);
-  const Matrix to_features = WhiteningFactor(among_centres, 1e-4 + rounding(among_centres));
-  const Matrix features = Product(Kernel(points, model), to_features);
-  const Matrix gram = CrossProduct(features, features);
-  const Matrix whitening = WhiteningFactor(gram, ridge + rounding(gram));
-  const Matrix white = Product(features, whitening);  // The hat matrix is white white'.
+  // With thousands of centres these matrices set a job's peak of memory, so each takes the place of the last.
+  Matrix to_features = Kernel(model.centres, model);
+  Whiten(to_features, 1e-4);
+  Matrix white = Product(Kernel(points, model), to_features);
+  Matrix whitening = CrossProduct(white, white);
+  Whiten(whitening, ridge);
+  white = Product(white, whitening);  // The hat matrix is white white'.
   const Matrix coefficients = CrossProduct(white, targets);
   model.weights = Product(to_features, Product(whitening, coefficients));
 

@@ -10,6 +10,8 @@ namespace {
 constexpr Index kFolds = 4;
 constexpr Index kTrialNodes = 3000;
 constexpr Index kTrialLabels = 600;
+// Nodes times classes. Larger folds take turns, because each needs as much memory as the job itself.
+constexpr Index kLargestParallelFold = 250'000;
 
 // Some labels of every class, sorted by class so that each fold gets its share.
 Examples ChooseLabels(const Examples& examples, std::uint64_t seed) {
@@ -40,14 +42,15 @@ std::vector<Test> RunFold(const Pool& trial, MatrixView smoothed, const Examples
     side.Add(examples.rows[i], examples.classes[i]);
   }
   if (hidden.rows.empty()) return {};
+  // Made first: later, they would cut up the room that the large matrices leave for the next fold.
+  std::vector<Test> tests;
+  for (const int truth : hidden.classes) tests.emplace_back(Matrix(kEnsembleSize, shown.class_count), truth);
   EnsembleScores ensemble = ScoreByKernels(trial.points, smoothed, shown);
   Progress unseen;
   ScoreByGraphAndGaussians(trial.points, trial.graph, shown, ensemble, unseen);
-  std::vector<Test> tests;
   for (Index i = 0; i < hidden.size(); ++i) {
-    Test& test = tests.emplace_back(Matrix(kEnsembleSize, shown.class_count), hidden.classes[i]);
     for (int o = 0; o < kEnsembleSize; ++o)
-      std::ranges::copy(ensemble.scores[o].row(hidden.rows[i]), test.scores.row(o).begin());
+      std::ranges::copy(ensemble.scores[o].row(hidden.rows[i]), tests[i].scores.row(o).begin());
   }
   return tests;
 }
@@ -98,9 +101,13 @@ EnsembleWeights CrossValidate(const Pool& pool, const Examples& examples, Progre
         SamplePool(pool, std::max(kTrialNodes, 20 * Index{examples.class_count}), some.rows, progress);
     progress.Begin("Testing on the labels", kFolds);
     const Matrix smoothed = SmoothPoints(trial.points, trial.graph);
-    auto folds = ParallelMap(kFolds, 1, [&](Index fold, Index) {
-      progress.Advance();
-      return RunFold(trial, smoothed, trial.ToNodes(some), fold);
+    std::vector<std::vector<Test>> folds(kFolds);
+    const Index in_turn = trial.size() * examples.class_count > kLargestParallelFold ? kFolds : 1;
+    ParallelFor(kFolds, in_turn, [&](Index begin, Index end) {
+      for (Index fold = begin; fold < end; ++fold) {
+        progress.Advance();
+        folds[fold] = RunFold(trial, smoothed, trial.ToNodes(some), fold);
+      }
     });
     for (std::vector<Test>& fold : folds) std::ranges::move(fold, std::back_inserter(tests));
   }

@@ -142,15 +142,17 @@ void ScoreByGraphAndGaussians(MatrixView points, const Graph& graph, const Examp
       std::log2(static_cast<float>(examples.size()) / static_cast<float>(examples.class_count)) / 2, 0.1F,
       2.0F);
   const Matrix kernels = Sum(0.5F, scores[kKernel], 0.5F, scores[kSmoothedKernel]);
-  const Matrix hint = WeightedVotes(graph.Smooth(kernels));
-  const auto regrow = [&](const Matrix& votes, float weight) {
+  {
+    const Matrix hint = WeightedVotes(graph.Smooth(kernels));
+    const auto regrow = [&](const Matrix& votes, float weight) {
+      progress.Advance();
+      return Regrow(graph, examples, Sum(1, votes, weight, hint), progress);
+    };
+    const Regions first = regrow(SpreadLabels(graph, examples, progress), mix * 0.4F);
     progress.Advance();
-    return Regrow(graph, examples, Sum(1, votes, weight, hint), progress);
-  };
-  const Regions first = regrow(SpreadLabels(graph, examples, progress), mix * 0.4F);
-  progress.Advance();
-  scores[kEvenRegions] = regrow(first.even, mix * 0.4F).even;
-  scores[kFreeRegions] = regrow(first.free, mix).free;
+    scores[kEvenRegions] = regrow(first.even, mix * 0.4F).even;
+    scores[kFreeRegions] = regrow(first.free, mix).free;
+  }
 
   constexpr int kGaussianRounds = 4;
   constexpr float kAnchor = 6;  // Keeps the blobs from drifting away from the regions, in nats.

@@ -27,7 +27,7 @@ std::vector<float> Confidences(const EnsembleVote& vote, int classes) {
 Propagation Propagate(const Pool& pool, const Examples& examples, Progress& progress) {
   Require(examples.class_count >= 2 && std::ranges::count(examples.CountByClass(), 0) == 0,
           "there must be two classes, and an example of each");
-  constexpr double kScoreMatrices = 14;  // That are alive at once.
+  constexpr double kScoreMatrices = 16;  // That are alive at once, here or in Distil.
   RequireMemory(4 * kScoreMatrices * static_cast<double>(pool.size()) * examples.class_count,
                 fmt::format("Spreading {} classes over {} items", examples.class_count, pool.size()));
   const Examples nodes = pool.ToNodes(examples);
