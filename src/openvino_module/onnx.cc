@@ -101,7 +101,7 @@ bool IsFlattenedPlanes(const Value& sequence, const ov::Shape& picture) {
 // Over tokens or pixels. `wanted` gives the number of features, if a stored model has settled it.
 Value Pool(const Value& output, const ov::Shape& picture, bool input_channels_last,
            const FewsightTensor& wanted) {
-  const Value x = Op<ov::op::v0::Convert>(output, ov::element::f32);
+  Value x = Op<ov::op::v0::Convert>(output, ov::element::f32);
   const ov::PartialShape& shape = x.get_partial_shape();
   if (shape.rank() != 3 && shape.rank() != 4) return x;
   const bool is_map = shape.rank() == 4;
