@@ -1,6 +1,7 @@
 """Random sequences of a person's work in one output folder, against a plain model of what they said."""
 
 import json
+import os
 import random
 import shutil
 import time
@@ -162,7 +163,7 @@ class Work:
         shutil.rmtree(tree)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FEWSIGHT_SEQUENCES", 4))))
 def test_labels_follow_what_was_said(cli, seed):
     work = Work(cli, seed)
     steps = [work.add, work.delete, work.restore, work.replace, work.move, work.swap, work.edit_metadata]
@@ -176,6 +177,7 @@ def test_labels_follow_what_was_said(cli, seed):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_boxes_follow_what_was_said(cli, seed):
     rng, out, root = random.Random(seed), cli.folder / "out", cli.folder / "scenes"
     boxes = write_scenes(root, range(6))

@@ -139,6 +139,7 @@ def test_the_crop_that_was_chosen_for_a_photos_label_is_a_guess(cli, album, labe
 
 
 @pytest.mark.parametrize("form", ["coco", "voc", "yolo", "megadetector"])
+@pytest.mark.slow
 def test_exported_boxes_that_were_guesses_teach_nothing(cli, tmp_path, form):
     scenes = tmp_path / "scenes"
     boxes = [box for box in write_scenes(scenes, range(8)) if box[0] < "5"]

@@ -11,6 +11,8 @@ import pytest
 from PIL import Image
 from support import PROGRAM, answers, pattern, stripes, write_album, write_table
 
+pytestmark = pytest.mark.slow
+
 
 def database(cli):
     return cli.folder / "cache/fewsight/features-1.sqlite"

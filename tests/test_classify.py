@@ -15,6 +15,7 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score
 from support import PROGRAM, answers, blobs, column, fashion, first_of_each, is_right, read, write_album
 
 
+@pytest.mark.slow
 def test_the_demo_labels_fashion_mnist(tmp_path):
     script = Path(__file__).parent.parent / "examples/fashion_mnist.sh"
     environment = {**os.environ, "PATH": f"{PROGRAM.parent}:{os.environ['PATH']}"}
@@ -40,6 +41,7 @@ def test_a_folder_is_labelled_and_the_model_knows_new_images(cli, album, labels,
     assert cli.json("info", out / "model.fewsight")["classes"] == ["across", "down"]
 
 
+@pytest.mark.slow
 def test_it_beats_logistic_regression_and_its_confidence_is_honest(cli):
     images, truth = fashion(4000)
     stack, new = cli.array(images[:3000]), cli.array(images[3000:])

@@ -12,6 +12,8 @@ import numpy as np
 import pytest
 from support import PROGRAM
 
+pytestmark = pytest.mark.slow
+
 CUT = 1 << 20
 
 

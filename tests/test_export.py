@@ -105,6 +105,7 @@ def test_label_studio_has_percent(cli, crops):
     assert [value[k] for k in ("x", "y", "width", "height")] == pytest.approx(100 * np.array(BOX) / [96, 64, 96, 64])
 
 
+@pytest.mark.slow
 def test_sidecars_have_faces_on_the_stored_picture_and_keep_what_they_held(cli, crops, tmp_path):
     def exiftool(path, *arguments):
         return subprocess.run(["exiftool", *arguments, path], check=True, capture_output=True, text=True).stdout

@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 from support import PROGRAM, answers, blobs, read, write_scenes, write_table
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("FEWSIGHT_KILLS", 4))
 JOBS = ["classify", "suggest", "topics", "tag", "select", "detect"]
 

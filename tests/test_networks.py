@@ -15,6 +15,8 @@ from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
 from support import PROGRAM, SAMPLES, answers, fashion, is_right, pattern, stripes, write_album
 
+pytestmark = pytest.mark.slow
+
 REFERENCE = np.load(Path(__file__).parent / "data/transformers.npz")
 
 

@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 
+import pytest
 from support import PROGRAM, blobs, first_of_each
 
 HIDDEN = {".given.csv", ".pictures.csv", ".written.csv", ".review.lock", ".job.lock"}
@@ -47,6 +48,7 @@ def test_inputs_are_never_removed_or_replaced(cli, album, labels):
     assert "is a file" in cli.attempt("classify", album, "--labels", labels, "-o", labels).stderr
 
 
+@pytest.mark.slow
 def test_a_failed_write_leaves_the_earlier_run_whole(cli, album, labels):
     def small_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

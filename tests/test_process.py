@@ -79,6 +79,8 @@ def test_many_classes_stay_within_the_stated_memory(cli):
     labels = cli.table("id,label", [(row, f"c{row % classes}") for row in range(2 * classes)])
     script = """
 import resource, subprocess, sys
+
+pytestmark = pytest.mark.slow
 subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """

@@ -97,6 +97,7 @@ def test_boxes_and_tags_in_memory_stay_with_a_saved_run(cli, tmp_path):
 
 
 @pytest.mark.parametrize("job", [fewsight.suggest, lambda found: fewsight.classify(found, TWO)])
+@pytest.mark.slow
 def test_review_takes_the_features_of_a_run_on_features(cli, album, job):
     found = pickle.loads(pickle.dumps(fewsight.features(album, input_size=56, float32=True)))
     job(found).save(out := cli.fresh())
@@ -146,6 +147,7 @@ def client():
         yield client
 
 
+@pytest.mark.slow
 def test_a_cluster_equals_one_machine(client, tmp_path):
     boxes = write_scenes(folder := tmp_path / "scenes", range(12))
     (folder / "cut.jpg").write_bytes(b"\xff\xd8\xff" + bytes(50))
@@ -158,6 +160,7 @@ def test_a_cluster_equals_one_machine(client, tmp_path):
     assert len(read(tmp_path / "out/results.csv")) == len(one.results)
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_nothing(client, tmp_path):
     album, killed = write_album(tmp_path / "album", range(60)), []
     processes = client.run(os.getpid)
@@ -179,6 +182,7 @@ def test_a_killed_worker_loses_nothing(client, tmp_path):
 @pytest.mark.parametrize(
     "lesson", sorted((Path(__file__).parent.parent / "examples").glob("*_lesson.py")), ids=lambda path: path.stem
 )
+@pytest.mark.slow
 def test_the_lessons_run(lesson, tmp_path):
     done = subprocess.run([sys.executable, lesson], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

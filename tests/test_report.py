@@ -4,7 +4,10 @@ import html
 import re
 
 import numpy as np
+import pytest
 from support import blobs, fashion, first_of_each, read, rendered
+
+pytestmark = pytest.mark.slow
 
 
 def test_it_shows_every_part_with_its_pictures(cli):

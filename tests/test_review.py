@@ -10,6 +10,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import Server, answers, fashion, is_right, read, write_album, write_scenes
 
+pytestmark = pytest.mark.slow
+
 expect.set_options(timeout=60_000)  # Enough under ThreadSanitizer too.
 
 

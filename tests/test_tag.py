@@ -44,6 +44,7 @@ def tag_table(cli, present):
     return cli.table("id,tags", [(photo, ";".join(sorted(people))) for photo, people in present.items()])
 
 
+@pytest.mark.slow
 def test_faces_get_their_names_and_strangers_none(cli, archive, tmp_path):
     folder, present = archive
     Image.new("RGB", (200, 100)).save(folder / "empty.jpg")
@@ -63,6 +64,7 @@ def test_faces_get_their_names_and_strangers_none(cli, archive, tmp_path):
     assert names(cli.job("apply", out, folder / "empty.jpg")) == {"empty.jpg": [""]}
 
 
+@pytest.mark.slow
 def test_every_form_of_tags_gives_the_same_names(cli, archive, tmp_path):
     folder, present = archive
     people = tmp_path / "people.txt"

@@ -53,6 +53,7 @@ def photos(tmp_path):
 
 
 @pytest.mark.parametrize("options", [WORDS, (), ("--features", "dinov2-small,words")])
+@pytest.mark.slow
 def test_it_finds_the_scenes_and_places_new_views(cli, photos, tmp_path, options):
     out = cli.job("topics", photos, *options)
     found = groups(out)
@@ -66,12 +67,14 @@ def test_it_finds_the_scenes_and_places_new_views(cli, photos, tmp_path, options
     assert "In no topic" in page
 
 
+@pytest.mark.slow
 def test_threads_and_the_cache_change_no_byte(cli, photos):
     outs = [cli.job("topics", photos, *WORDS, *more) for more in (("--threads", 1), (), ("--no-cache",))]
     for name in ("results.csv", "model.fewsight"):
         assert len({(out / name).read_bytes() for out in outs}) == 1
 
 
+@pytest.mark.slow
 def test_it_leaves_classify_the_very_vectors_that_it_would_compute(cli, photos):
     cli.job("topics", photos)
     entries = cli.run("cache").stdout
@@ -80,6 +83,7 @@ def test_it_leaves_classify_the_very_vectors_that_it_would_compute(cli, photos):
 
 
 @pytest.mark.parametrize("columns", [1, 2])
+@pytest.mark.slow
 def test_renamed_topics_are_labels(cli, photos, columns):
     out = cli.job("topics", photos, *WORDS)
     topics = answers(out)
@@ -94,6 +98,7 @@ def test_renamed_topics_are_labels(cli, photos, columns):
 
 
 @pytest.mark.parametrize("options", [WORDS, ()])
+@pytest.mark.slow
 def test_unrelated_photos_give_none_and_one_subject_gives_one(cli, tmp_path, options):
     unrelated, out = write_views(tmp_path / "unrelated", SCENES + STRAYS, [0]), cli.fresh()
     assert "No topics" in cli.run("topics", unrelated, *options, "-o", out).stderr
@@ -108,6 +113,7 @@ def test_unrelated_photos_give_none_and_one_subject_gives_one(cli, tmp_path, opt
 
 
 @pytest.mark.parametrize("options", [WORDS, (), ("--method", "paper")])
+@pytest.mark.slow
 def test_blanks_two_photos_and_copies(cli, tmp_path, options):
     for name in ("blank", "copies"):
         (tmp_path / name).mkdir()

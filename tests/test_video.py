@@ -42,6 +42,7 @@ def seconds(cli, *arguments):
     return [float(row["seconds"]) for row in read(path.with_suffix(".ids.csv"))]
 
 
+@pytest.mark.slow
 def test_real_clips_are_cut_where_their_shots_change(cli):
     assert seconds(cli, SAMPLES / "Megamind.avi") == pytest.approx([0, 0.08, 4.13, 6.46, 8.38], abs=0.25)
     assert seconds(cli, SAMPLES / "tree.avi") == [0]
@@ -63,6 +64,7 @@ def test_a_portrait_video_is_upright(cli, tmp_path):
     assert np.abs(video - still).mean() < 0.01
 
 
+@pytest.mark.slow
 def test_a_label_on_a_video_teaches_only_the_shots_that_show_its_subject(cli, album):
     title = pattern(96)[:64]
     write_video(album / "a.mp4", [title, stripes("across", 50), stripes("down", 51), stripes("across", 52)])

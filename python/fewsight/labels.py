@@ -61,7 +61,7 @@ def has_ids(frame: Any) -> bool:
 
 
 def ids_by_index(name: str, index: Any, items: Input) -> list[Any] | None:
-    """The items that the index of a series or frame means, as pandas aligns them. Nothing if it only counts the rows."""
+    """The items that a series or frame is about, as pandas aligns it. Nothing if its index only counts the rows."""
     if str(index.name).strip().lower() in _ID_NAMES:
         return list(index)
     counts = index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
