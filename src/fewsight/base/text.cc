@@ -96,7 +96,20 @@ std::string Compose(std::string_view text) {
   return plain;
 }
 
-std::string FoldCase(std::string_view text) { return Lower(Normalise(Compose(text), UTF8PROC_CASEFOLD)); }
+std::string FoldCase(std::string_view text) {
+  // A raised or lowered digit, or a fraction, means another number.
+  for (std::string_view rest = text; !rest.empty();) {
+    utf8proc_int32_t code = 0;
+    const utf8proc_ssize_t size =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(rest.data()), std::ssize(rest), &code);
+    const int form = utf8proc_get_property(code)->decomp_type;
+    if (form == UTF8PROC_DECOMP_TYPE_SUPER || form == UTF8PROC_DECOMP_TYPE_SUB ||
+        form == UTF8PROC_DECOMP_TYPE_FRACTION)
+      return Lower(Normalise(Compose(text), UTF8PROC_CASEFOLD));
+    rest.remove_prefix(std::max<std::size_t>(1, std::max<utf8proc_ssize_t>(size, 0)));
+  }
+  return Fold(text);
+}
 
 std::string Fold(std::string_view text) {
   return Lower(Normalise(text, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD));

@@ -36,8 +36,8 @@ std::vector<OutputFile> AsFiles(const Texts& texts) {
   return files;
 }
 
-std::string FormatWritten(std::string_view results) {
-  return fmt::format("\"{}\"\n{}", ChecksumText(std::array{MarkFor(results), results}), results);
+std::string HeadOfWritten(std::string_view results) {
+  return fmt::format("\"{}\"\n", ChecksumText(std::array{MarkFor(results), results}));
 }
 
 std::unordered_map<std::string, Fingerprint> ReadPictures(const Path& folder) {

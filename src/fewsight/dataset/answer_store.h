@@ -59,8 +59,8 @@ class AnswerStore {
   Renames of_results_;
 };
 
-// The content of kWrittenFile for these results.
-std::string FormatWritten(std::string_view results);
+// The first line of kWrittenFile for these results.
+std::string HeadOfWritten(std::string_view results);
 
 // By id. Empty if the folder has no such file.
 std::unordered_map<std::string, Fingerprint> ReadPictures(const Path& folder);

@@ -205,9 +205,15 @@ void IdMemory::NoteWaiting(std::span<const Statement> rows, const std::string& s
 Texts IdMemory::Files() const {
   const std::lock_guard lock(mutex_);
   std::string pictures = "id,picture\n";
-  for (std::size_t item = 0; item < pictures_.size(); ++item)
-    AppendCsvRow(pictures, {ids_[item], FormatFingerprint(pictures_[item])});
-  return {{kPicturesFile, std::move(pictures)}, {kGivenFile, FormatGiven(by_source_)}};
+  pictures.reserve(
+      pictures_.empty() ? 0 : pictures_.size() * (ids_.back().size() + sizeof(SpellFingerprint(0)) + 2));
+  for (std::size_t item = 0; item < pictures_.size(); ++item) {
+    const std::array text = SpellFingerprint(pictures_[item]);
+    AppendCsvRow(pictures, {ids_[item], {text.data(), pictures_[item] == 0 ? 0 : text.size()}});
+  }
+  Texts files = {{kGivenFile, FormatGiven(by_source_)}};
+  files[kPicturesFile] = std::move(pictures);
+  return files;
 }
 
 std::string MergeGiven(const std::string& given, const Path& folder) {

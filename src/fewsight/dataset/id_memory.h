@@ -15,7 +15,8 @@ inline constexpr const char* kGivenFile = ".given.csv";  // Those rows, by the f
 // Safe on any thread.
 class IdMemory {
  public:
-  // `pictures` has one for each item, or none if the ids alone tell the items apart.
+  // `pictures` has one for each item, or none if the ids alone tell the items apart. The collection may move,
+  // but its ids must outlive this.
   IdMemory(const Collection& collection, std::vector<Fingerprint> pictures);
 
   Fingerprint picture(Index item) const { return pictures_.empty() ? 0 : pictures_[item]; }
@@ -47,7 +48,7 @@ class IdMemory {
  private:
   Index Exact(const std::string& id) const;  // -1 if there is no such item.
 
-  const std::vector<std::string> ids_;
+  const std::span<const std::string> ids_;
   const std::vector<Fingerprint> pictures_;
   const IdIndex index_;
   mutable std::recursive_mutex mutex_;

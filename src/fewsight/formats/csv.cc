@@ -117,7 +117,8 @@ void AppendCsvRow(std::string& csv, CsvCells cells) {
         cell, [](char c) { return c == ',' || c == ';' || c == '\t' || c == '"' || c == '\r' || c == '\n'; });
     if (quoted) csv += '"';
     if (StartsLikeFormula(Trim(cell)) && !std::isfinite(ParseNumber(cell).value_or(NAN))) csv += '\'';
-    for (const char c : cell) csv.append(c == '"' ? 2 : 1, c);
+    if (!quoted) csv += cell;
+    for (const char c : quoted ? cell : "") csv.append(c == '"' ? 2 : 1, c);
     csv += quoted ? "\"," : ",";
   }
   csv.back() = '\n';

@@ -210,8 +210,16 @@ Fingerprint FingerprintOfRow(PictureKind kind, std::span<const std::string_view>
   return WideChecksum(pieces) << 2 | static_cast<Fingerprint>(kind);
 }
 
+std::array<char, 17> SpellFingerprint(Fingerprint fingerprint) {
+  std::array<char, 17> text = {'p'};
+  for (std::size_t at = text.size() - 1; at > 0; --at, fingerprint >>= 4)
+    text[at] = "0123456789abcdef"[fingerprint & 15];
+  return text;
+}
+
 std::string FormatFingerprint(Fingerprint fingerprint) {
-  return fingerprint == 0 ? "" : fmt::format("p{:016x}", fingerprint);
+  const std::array text = SpellFingerprint(fingerprint);
+  return {text.data(), fingerprint == 0 ? 0 : text.size()};
 }
 
 Fingerprint ParseFingerprint(std::string_view text) {

@@ -2,6 +2,7 @@
 // change.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "fewsight/formats/file.h"
@@ -22,7 +23,8 @@ Fingerprint FingerprintOfFile(const Path& path);
 Fingerprint FingerprintOfRow(PictureKind kind, std::span<const std::string_view> pieces);
 
 // A letter comes first, so that no spreadsheet takes it for a number.
-std::string FormatFingerprint(Fingerprint fingerprint);
+std::array<char, 17> SpellFingerprint(Fingerprint fingerprint);
+std::string FormatFingerprint(Fingerprint fingerprint);  // Empty for none.
 Fingerprint ParseFingerprint(std::string_view text);
 
 }  // namespace fewsight

@@ -37,10 +37,14 @@ void SaveRun(const Run& run, const Path& folder, Progress& progress, const Folde
                     (folder / kLabelsFile).string()));
 
   const std::string results = FormatAnswers(run.results);
-  Texts stores = store->Unsaved(progress);
-  stores[kWrittenFile] = FormatWritten(results);
-  stores.insert(run.memory.begin(), run.memory.end());
-  if (!known && stores.contains(kGivenFile)) stores[kGivenFile] = MergeGiven(stores[kGivenFile], folder);
+  Texts changed = store->Unsaved(progress);
+  if (!known && run.memory.contains(kGivenFile))
+    changed[kGivenFile] = MergeGiven(run.memory.at(kGivenFile), folder);
+  std::vector<OutputFile> stores = AsFiles(changed);
+  std::ranges::copy_if(AsFiles(run.memory), std::back_inserter(stores),
+                       [&](const OutputFile& file) { return !changed.contains(file.name); });
+  const std::string head = HeadOfWritten(results);
+  stores.push_back({kWrittenFile, {head, results}});
 
   Texts tables = run.tables;
   if (!run.skipped.empty()) tables["skipped.csv"] = FormatSkipped(run.skipped);
@@ -49,7 +53,7 @@ void SaveRun(const Run& run, const Path& folder, Progress& progress, const Folde
   files.insert(files.begin(), {kResultsFile, {MarkFor(results), results}});
   if (!run.report.empty()) files.push_back({"report.html", {run.report}});
   if (!model.empty()) files.push_back({"model.fewsight", {model}});
-  WriteRunFolder(folder, AsFiles(stores), std::move(files), record, Version(), progress);
+  WriteRunFolder(folder, std::move(stores), std::move(files), record, Version(), progress);
 }
 
 Run RecordRun(std::string command, ModelKind kind, const OptionVisitor& declared, const Items& items) {
