@@ -92,7 +92,8 @@ class Work:
 
     def write_in_own_file(self):
         name, label = self.some_photo(), self.rng.choice(CLASSES)
-        if all(row[0] != name for picture, row in self.own.items() if picture != self.photos[name] or row[1] == label):
+        others = [row[0] for picture, row in self.own.items() if picture != self.photos[name]]
+        if name not in others and self.own.get(self.photos[name], ("", ""))[1] != label:
             self.own[self.photos[name]], self.said[self.photos[name]] = (name, label), label
             self.save_own_file()
 

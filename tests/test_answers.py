@@ -198,3 +198,87 @@ def test_a_series_goes_where_pandas_would_put_it(capsys):
         fewsight.classify(X[frame.index], frame["label"])
     groups = fewsight.classify(frame, frame["label"], groups=list(frame["truth"]), quiet=True)
     assert [row.label for row in groups.results] == list(frame["truth"])
+
+
+def test_rows_that_were_deleted_rename_no_class(out, again):
+    rows = [("down0.jpg", "cub", 1, ""), ("down1.jpg", "cub", "", "down")]
+    write_table(out / "results.csv", "id,label,confidence,guess", rows)
+    again()
+    assert given(out) == TWO | {"down0.jpg": "cub", "down1.jpg": "cub"}
+
+
+def test_a_sheet_that_stays_open_says_only_what_was_changed_since(cli, out, again):
+    edit(out, "down1.jpg,down", "down1.jpg,cub")
+    sheet = (out / "results.csv").read_text()
+    again()
+    with Server(cli, out) as server:
+        assert server.ask("details", [11])[0]["name"] == "down1.jpg"
+        assert server.request("answers", {"changes": [{"cards": [11], "rows": [{"label": "kit"}]}]}) == 200
+        server.stop()
+    (out / "results.csv").write_text(sheet.replace("down0.jpg,down", "down0.jpg,kit"))
+    again()
+    assert given(out) == TWO | {"down0.jpg": "kit", "down1.jpg": "kit"}
+
+
+def test_a_copy_of_an_old_table_undoes_no_correction(cli, out, again):
+    edit(out, "down0.jpg,down", "down0.jpg,cub")
+    again()
+    again("--labels", cli.table("id,label", [("DOWN0", "Down"), ("down3.jpg", "Down")]))
+    assert given(out)["down0.jpg"] == "cub"
+
+
+@pytest.mark.parametrize("how", [shutil.copytree, shutil.move])
+def test_a_project_reads_its_own_files_wherever_it_is(cli, tmp_path, how):
+    photos = write_album(tmp_path / "first/photos")
+    own = write_table(tmp_path / "first/mine.csv", "id,label", TWO.items())
+    cli.run("classify", photos, "--labels", own, "--features=hog", "-o", tmp_path / "first/out")
+    how(tmp_path / "first", second := tmp_path / "second")
+    (second / "photos/down0.jpg").rename(second / "photos/moved.jpg")
+    write_table(second / "mine.csv", "id,label", [*TWO.items(), ("down1.jpg", "cub")])
+    cli.run("classify", second / "photos", "--labels", second / "out", "-o", second / "out")
+    assert given(second / "out") == {"across0.jpg": "across", "moved.jpg": "down", "down1.jpg": "cub"}
+
+
+def test_an_export_and_its_classes_may_be_renamed(cli, album, out, tmp_path):
+    cli.run("export", out, "--to", "folders", "-o", tmp_path / "sorted")
+    tree = (tmp_path / "sorted").rename(tmp_path / "checked")
+    assert given(cli.job("classify", album, "--labels", tree)) == TWO
+    tree = tree.rename(tmp_path / "sorted")
+    (tree / "down").rename(tree / "upright")
+    assert given(cli.job("classify", album, "--labels", tree)) == TWO | {"down0.jpg": "upright"}
+
+
+def test_a_turned_photo_keeps_its_label_and_not_its_boxes(cli, tmp_path):
+    boxes = write_scenes(scenes := tmp_path / "scenes", range(5))
+    found = cli.job("detect", scenes, "--boxes", cli.table("id,label,x,y,width,height", boxes))
+    out = cli.job(
+        "classify", scenes, "--labels", cli.table("id,label", [("0.jpg", "a"), ("1.jpg", "b")]), "--features=hog"
+    )
+    subprocess.run(["exiftool", "-q", "-overwrite_original", "-Orientation#=6", scenes / "0.jpg"], check=True)
+    assert "from 8 boxes on 4 photos" in cli.run("detect", scenes, "--boxes", found, "-o", found).stderr
+    cli.run("classify", scenes, "--labels", out, "-o", out)
+    assert given(out) == {"0.jpg": "a", "1.jpg": "b"}
+
+
+def test_judged_boxes_show_in_the_results_and_accepting_one_removes_no_other(cli, tmp_path):
+    boxes = write_scenes(scenes := tmp_path / "scenes", range(7))
+    out = cli.job("detect", scenes, "--boxes", cli.table("id,label,x,y,width,height", boxes[:10]))
+    rows = read(out / "results.csv")
+    own, new, wrong = (next(row for row in rows if row["id"] == f"{n}.jpg" and row["label"]) for n in (0, 5, 6))
+    own["guess"] = new["guess"] = wrong["label"] = ""
+    write_table(out / "results.csv", ",".join(rows[0]), [row.values() for row in rows])
+    for _ in range(2):
+        assert "from 11 boxes on 7 photos" in cli.run("detect", scenes, "--boxes", out, "-o", out).stderr
+        assert given(out) == {"5.jpg": new["label"]}
+    assert wrong["guess"] not in [row["label"] for row in read(out / "results.csv") if row["id"] == "6.jpg"]
+
+
+def test_labels_by_position_stay_with_their_items(album, tmp_path):
+    paths = sorted(album.iterdir())
+    fewsight.classify(paths, [TWO.get(path.name) for path in paths], features="hog", quiet=True).save(tmp_path / "a")
+    results = fewsight.classify(paths[::-1], tmp_path / "a", features="hog", quiet=True).results
+    assert {row.id: row.label for row in results if not row.guess} == {str(album / name): TWO[name] for name in TWO}
+    frame = pd.DataFrame(blobs(30, classes=2)[0])
+    fewsight.classify(frame, {2: "fox", 3: "deer"}, quiet=True).save(tmp_path / "b")
+    results = fewsight.classify(frame.drop(0).reset_index(drop=True), tmp_path / "b", quiet=True).results
+    assert {row.id: row.label for row in results if not row.guess} == {"1": "fox", "2": "deer"}

@@ -89,8 +89,15 @@ def _from_frame(frame: Any, quiet: bool) -> _core.Input:
     if left_out and not quiet:
         print(f"These columns are labels or not numbers, so they are no features: {left_out}.", file=sys.stderr)
     columns = list(numbers.columns) if all(isinstance(name, str) for name in numbers.columns) else []
+    counted = (
+        column is None and ids.dtype.kind in "iu" and np.array_equal(ids, np.arange(len(ids)))
+    )  # As an array's rows.
     return _core.Input.rows(
-        "<frame>", as_rows(numbers.to_numpy(np.float32, na_value=np.nan)), list(map(str, ids)), columns, None
+        "<frame>",
+        as_rows(numbers.to_numpy(np.float32, na_value=np.nan)),
+        [] if counted else list(map(str, ids)),
+        columns,
+        None,
     )
 
 

@@ -56,6 +56,12 @@ def ids_by_position(name: str, count: int, items: Input) -> list[Any]:
     return list(range(count)) if ids is None else ids
 
 
+def require_same_order(X: Any, y: Any) -> None:
+    """Estimators go by position, as scikit-learn's do, and pandas would go by the index."""
+    if hasattr(X, "iloc") and hasattr(y, "iloc") and not X.index.equals(y.index) and set(X.index) == set(y.index):
+        raise ValueError("X and y have their rows in different orders. Give y.loc[X.index], or y.to_numpy().")
+
+
 def has_ids(frame: Any) -> bool:
     return bool(_ID_NAMES & {str(name).strip().lower() for name in [*frame.columns, frame.index.name]})
 

@@ -78,6 +78,8 @@ def as_table(name: str, value: Any, items: Input = None) -> _core.Table:
         return value
     if is_path(value):
         return _core.Table.path(value)
+    if hasattr(value, "results") and hasattr(value, "save"):
+        raise TypeError(f"{name} is a run. Give its to_frame(), or the folder that you saved it in.")
     labels = name in ("labels", "truth")
     series = hasattr(value, "dtype") and hasattr(value, "items")
     if labels and (ids_by_index(name, value.index, items) is None if series else not hasattr(value, "items")):

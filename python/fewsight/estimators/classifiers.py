@@ -9,7 +9,7 @@ from sklearn.utils.validation import column_or_1d, validate_data
 from fewsight import _core
 from fewsight.estimators.base import CHECKS, ModelEstimator, choose
 from fewsight.inputs import as_rows
-from fewsight.labels import is_labelled
+from fewsight.labels import is_labelled, require_same_order
 from fewsight.runs import Model
 
 _PAPER = _core.PaperOptions()
@@ -17,6 +17,7 @@ _PAPER = _core.PaperOptions()
 
 class _Classifier(ClassifierMixin, ModelEstimator):
     def _fit(self, X: Any, y: Any, sparse: int | None, paper: _core.PaperOptions | None, signs: Any) -> np.ndarray:
+        require_same_order(X, y)
         if y is not None:
             y = column_or_1d(np.asarray(y), warn=True)
             labelled = is_labelled(y)
@@ -42,6 +43,7 @@ class _Classifier(ClassifierMixin, ModelEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy on the rows that have a label."""
+        require_same_order(X, y)
         y = np.ravel(y)
         labelled = is_labelled(y)
         weights = labelled * (1 if sample_weight is None else np.asarray(sample_weight))

@@ -25,6 +25,24 @@ bool MayHoldTheOnlyCopy(const RunRecord& record) {
          });
 }
 
+// A spreadsheet that stayed open over a run saves the table that it had saved before, which that run kept
+// aside.
+std::vector<Answer> OriginalOf(const Table& table, const Path& folder) {
+  std::vector<Answer> written = ReadAnswers(folder / kWrittenFile);
+  Path last;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (entry.path().filename().string().starts_with("results.kept-") &&
+        (last.empty() || entry.last_write_time() > fs::last_write_time(last)))
+      last = entry.path();
+  }
+  std::vector<Answer> kept;
+  if (last.empty() || ReasonForFailure([&] { kept = ReadAnswers(last); })) return written;
+  const Index strange = CountStrangeRows(table, kept);
+  return strange < CountStrangeRows(table, written) && 2 * strange <= std::ssize(table.rows)
+             ? std::move(kept)
+             : std::move(written);
+}
+
 }  // namespace
 
 std::vector<OutputFile> AsFiles(const Texts& texts) {
@@ -130,8 +148,7 @@ void AnswerStore::AbsorbEdits(Progress& progress) {
 
   const ModelKind kind = record_.kind.value_or(ModelKind::kClassifier);
   const Table table = ReadRows(results);
-  const std::vector<Answer> written =
-      comparable ? ReadAnswers(folder_ / kWrittenFile) : std::vector<Answer>();
+  const std::vector<Answer> written = comparable ? OriginalOf(table, folder_) : std::vector<Answer>();
   Edits edits = comparable ? FindEdits(table, written, kind, progress) : FindEdits(table, kind, progress);
   of_results_ = edits.renames;
   if (comparable && edits.statements.empty() && edits.renames.empty()) return;

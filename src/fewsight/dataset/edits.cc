@@ -2,6 +2,7 @@
 
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "fewsight/base/error.h"
 #include "fewsight/base/text.h"
@@ -83,7 +84,7 @@ std::vector<Pair> PairUp(const Table& table, std::span<const Answer> written, Mo
 
 // A class is renamed if none of its rows has kept its name, and they mostly have the same new one. A few rows
 // of a class that has no labelled one may as well be corrections.
-Renames FindRenames(std::span<const Pair> pairs, Progress& progress) {
+Renames FindRenames(std::span<const Pair> pairs, std::span<const Answer> written, Progress& progress) {
   constexpr Index kFewRows = 3;
   struct Moves {
     Index rows = 0;
@@ -92,16 +93,17 @@ Renames FindRenames(std::span<const Pair> pairs, Progress& progress) {
     std::set<std::string> given_to;
   };
   std::map<std::string, Moves> by_class;
+  for (const Answer& row : written) ++by_class[row.label].rows;  // Also those that were deleted.
   for (const auto& [now, was] : pairs) {
     if (was == nullptr || was->label.empty()) continue;
     Moves& moves = by_class[was->label];
-    ++moves.rows;
     ++moves.to[now.label];
     moves.guesses += IsGiven(*was) ? 0 : 1;
     if (IsGiven(*was)) moves.given_to.insert(now.label);
   }
   Renames renames;
   for (const auto& [name, moves] : by_class) {
+    if (moves.to.empty()) continue;
     const auto& [to, count] =
         *std::ranges::max_element(moves.to, {}, [](const auto& entry) { return entry.second; });
     // In a copy, the labelled rows of a renamed class look like a class without guesses.
@@ -179,8 +181,9 @@ std::vector<Statement> EditsOfBoxes(std::span<const Pair> pairs, const Renames& 
     row.of_detector = true;
     const bool guessed =
         was != nullptr ? has_guesses ? !now.guess.empty() : !was->guess.empty() : stale && !now.guess.empty();
-    const std::string guess =
-        Renamed(renames, was != nullptr && !was->guess.empty() ? was->guess : now.guess);
+    const std::string guess = Renamed(renames, was == nullptr       ? now.guess
+                                               : was->guess.empty() ? was->label
+                                                                    : was->guess);
     row.guess = now.label.empty()                          ? (now.where.box ? guess : kRejected)
                 : guessed && IsSameClass(now.label, guess) ? now.label
                                                            : "";
@@ -202,7 +205,8 @@ std::vector<Statement> EditsOfBoxes(std::span<const Pair> pairs, const Renames& 
   return rows;
 }
 
-Edits EditsOf(const Table& table, const std::vector<Pair>& pairs, ModelKind kind, Progress& progress) {
+Edits EditsOf(const Table& table, const std::vector<Pair>& pairs, std::span<const Answer> written,
+              ModelKind kind, Progress& progress) {
   if (kind == ModelKind::kTopics) return {.statements = NamedTopics(pairs)};
   const bool has_guesses = table.Find("guess").has_value();
   const auto count = [&](const auto& is) {
@@ -215,10 +219,10 @@ Edits EditsOf(const Table& table, const std::vector<Pair>& pairs, ModelKind kind
           : count([](const Pair& pair) { return pair.was != nullptr && !IsSameConfidence(pair); }) > 1;
   if (stale)
     progress.Note(
-        fmt::format("{} is from an earlier run than the last, so only the rows count whose label differs "
-                    "from their guess.",
+        fmt::format("{} is from an earlier run than the last, so only corrected and confirmed guesses count. "
+                    "Change your own labels in the newest table.",
                     table.name));
-  Edits edits{.renames = stale ? Renames() : FindRenames(pairs, progress)};
+  Edits edits{.renames = stale ? Renames() : FindRenames(pairs, written, progress)};
   if (kind == ModelKind::kDetector) edits.statements = EditsOfBoxes(pairs, edits.renames, stale, has_guesses);
   for (std::size_t i = 0; kind != ModelKind::kDetector && i < pairs.size(); ++i) {
     if (std::optional<Statement> edit = EditOfLabel(pairs[i], edits.renames, stale, has_guesses, kind))
@@ -232,7 +236,17 @@ Edits EditsOf(const Table& table, const std::vector<Pair>& pairs, ModelKind kind
 Edits FindEdits(const Table& table, std::span<const Answer> written, ModelKind kind, Progress& progress) {
   const std::vector<Pair> pairs = PairUp(table, written, kind);
   RequireKnownGuesses(pairs, written);
-  return EditsOf(table, pairs, kind, progress);
+  return EditsOf(table, pairs, written, kind, progress);
+}
+
+Index CountStrangeRows(const Table& table, std::span<const Answer> written) {
+  const auto key = [](const Answer& row) {
+    return fmt::format("{}\n{}\n{}", row.id, row.guess, row.confidence.value_or(-1));
+  };
+  std::unordered_set<std::string> known;
+  for (const Answer& row : written) known.insert(key(row));
+  return std::ranges::count_if(ReadAnswers(table),
+                               [&](const Answer& row) { return !known.contains(key(row)); });
 }
 
 Edits FindEdits(const Table& table, ModelKind kind, Progress& progress) {
@@ -247,6 +261,9 @@ Edits FindEdits(const Table& table, ModelKind kind, Progress& progress) {
                           (IsGiven(rows[i]) || (rows[i].guess == kRejected && rows[i].label.empty()));
     if (is_given && kind != ModelKind::kDetector)
       given.push_back(Saying(rows[i], rows[i].label, rows[i].guess));
+    const bool emptied = kind == ModelKind::kClassifier && rows[i].label.empty() && rows[i].guess.empty() &&
+                         rows[i].confidence == 1;
+    if (emptied) given.push_back(Saying(rows[i], "", kTakenBack));
     if (rows[i].guess == kRejected || kind == ModelKind::kTopics) written[i].label.clear();
     if (is_given && kind == ModelKind::kDetector && rows[i].confidence < 1)
       written[i].guess = rows[i].label;  // It was confirmed.
@@ -255,7 +272,7 @@ Edits FindEdits(const Table& table, ModelKind kind, Progress& progress) {
                                  ? nullptr
                                  : &written[i]});
   }
-  Edits edits = EditsOf(table, pairs, kind, progress);
+  Edits edits = EditsOf(table, pairs, written, kind, progress);
   edits.statements.insert(edits.statements.begin(), given.begin(), given.end());
   return edits;
 }

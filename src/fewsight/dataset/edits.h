@@ -15,6 +15,10 @@ struct Edits {
 // `written` are the rows as the job wrote them. Throws if a spreadsheet has damaged the table.
 Edits FindEdits(const Table& table, std::span<const Answer> written, ModelKind kind, Progress& progress);
 
+// The rows whose id, guess or confidence is not as in `written`. The table was made from the version with the
+// fewest.
+Index CountStrangeRows(const Table& table, std::span<const Answer> written);
+
 // For a copy of which the original is not known: by its guess column alone. Labels that were given count too.
 Edits FindEdits(const Table& table, ModelKind kind, Progress& progress);
 

@@ -2,6 +2,8 @@
 // boxes.
 #pragma once
 
+#include <set>
+
 #include "fewsight/base/progress.h"
 #include "fewsight/dataset/boxes.h"
 #include "fewsight/dataset/results.h"
@@ -14,13 +16,11 @@ namespace fewsight {
 Path ExportedGuessesPath(const Path& exported);
 inline constexpr double kGuessScale = 10'000;
 
-// For an export, or a folder inside one. Empty if there are none.
-std::vector<Answer> ReadExportedGuesses(const Path& path);
+// Of the files in a tree of classes, by their paths in it, those that are where the model's guess put them.
+// It says so.
+std::set<std::string> GuessedInTree(const Path& root, const std::set<std::string>& files, Progress& progress);
 
-// Marks the boxes that are still as they were guessed. A photo with no others was not looked at. Returns
-// whether there were any.
-bool MarkExportedGuesses(Boxes& boxes, const Path& path);
-
-void NoteExportedGuesses(const Path& path, Progress& progress);
+// Marks the boxes that are still as they were guessed. A photo with no others was not looked at. It says so.
+void MarkExportedGuesses(Boxes& boxes, const Path& path, Progress& progress);
 
 }  // namespace fewsight

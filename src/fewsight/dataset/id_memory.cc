@@ -55,11 +55,23 @@ BySource ReadGiven(const Path& folder) {
 IdMemory::IdMemory(const Collection& collection, std::vector<Fingerprint> pictures)
     : ids_(collection.ids),
       pictures_(std::move(pictures)),
-      index_(ids_, collection.path, collection.numbered) {}
+      index_(ids_, collection.path, collection.numbered),
+      input_(collection.path) {}
 
 void IdMemory::Recall(const Path& folder) {
   const std::lock_guard lock(mutex_);
-  if (std::ranges::count(folders_, folder) == 0) by_source_.merge(ReadGiven(folders_.emplace_back(folder)));
+  if (std::ranges::count(folders_, folder) > 0) return;
+  const RunRecord record = ReadRunRecord(folder / kResultsFile);
+  for (auto& [name, rows] : ReadGiven(folder)) {
+    const std::string file = name.substr(0, name.rfind(kBoxesOfSource));
+    by_source_.try_emplace(
+        record.moved.contains(file) ? NameOf(record.moved.at(file)) + name.substr(file.size()) : name,
+        std::move(rows));
+  }
+  std::error_code missing;
+  for (const TableSource& input : record.Inputs("input"))
+    same_file_ = same_file_ || fs::equivalent(input.path(), input_, missing);
+  folders_.push_back(folder);
 }
 
 Index IdMemory::Exact(const std::string& id) const { return index_.Exact(id).value_or(-1); }
@@ -75,7 +87,7 @@ void IdMemory::Find(std::span<Statement> rows, bool loosely) const {
     const Fingerprint there = picture(row.item);
     const bool comparable =
         row.picture != 0 && !pictures_.empty() && (there == 0 || KindOf(there) == KindOf(row.picture));
-    if (comparable && there != row.picture) row.item = -1;
+    if (comparable && Unturned(there) != Unturned(row.picture)) row.item = -1;
     if (row.item >= 0) claimed.emplace(row.item, row.id);
   }
   std::optional<std::unordered_map<std::string, Fingerprint>> seen;
@@ -87,12 +99,12 @@ void IdMemory::Find(std::span<Statement> rows, bool loosely) const {
   for (Statement& row : rows) {
     if (row.item >= 0 || row.picture == 0) continue;
     for (Index item = std::ssize(by_picture_); item < std::ssize(pictures_); ++item)
-      by_picture_.emplace(pictures_[item], item);
+      by_picture_.emplace(Unturned(pictures_[item]), item);
     const auto rank = [&](Index item) {
       return std::tuple(claimed.contains(item), Path(ids_[item]).filename() == Path(row.id).filename(),
                         -item);
     };
-    for (auto [entry, end] = by_picture_.equal_range(row.picture); entry != end; ++entry) {
+    for (auto [entry, end] = by_picture_.equal_range(Unturned(row.picture)); entry != end; ++entry) {
       const auto claim = claimed.find(entry->second);
       const bool free = claim == claimed.end() || claim->second == row.id || !was_a_copy(claim->second);
       if (free && (row.item < 0 || rank(entry->second) > rank(row.item))) row.item = entry->second;
@@ -101,6 +113,12 @@ void IdMemory::Find(std::span<Statement> rows, bool loosely) const {
   }
   for (Statement& row : rows) {
     if (row.item < 0) continue;
+    const bool turned =
+        row.picture != picture(row.item) && Unturned(row.picture) == Unturned(picture(row.item));
+    if (turned && (row.of_detector || row.where.box)) {
+      row.item = -1;
+      continue;
+    }
     row.id = ids_[row.item];
     if (row.picture == 0) row.picture = picture(row.item);
   }
@@ -109,16 +127,16 @@ void IdMemory::Find(std::span<Statement> rows, bool loosely) const {
 void IdMemory::Locate(const TableSource& source, std::span<Statement> rows) {
   const std::lock_guard lock(mutex_);
   std::vector<Statement> before = Remembered(source);
-  // Where no row of a matrix is what it was, the features were made anew, and the numbers still mean the same
-  // items.
+  // Another matrix that shares no row with the last holds other features of the same items.
   const auto is_row = [](const Statement& row) {
     return row.picture != 0 && KindOf(row.picture) != PictureKind::kFile;
   };
-  if (!before.empty() && std::ranges::all_of(before, is_row)) {
+  if (!same_file_ && !before.empty() && std::ranges::all_of(before, is_row)) {
     std::vector<Statement> found = before;
     Find(found);
     if (std::ranges::none_of(found, [](const Statement& row) { return row.item >= 0; })) {
       for (Statement& row : before) row.picture = 0;
+      renumbered_ = true;
     }
   }
   std::unordered_map<std::string, const Statement*> by_content;
@@ -134,7 +152,8 @@ void IdMemory::Locate(const TableSource& source, std::span<Statement> rows) {
   if (!before.empty() && fs::is_directory(source.path()))
     time = Now();  // A folder does not tell when its files changed.
 
-  std::vector<Statement> remembered;
+  std::vector<Statement*> fresh;
+  std::vector<std::pair<const Statement*, std::string>> kept;  // With their ids as they were typed.
   bool recalled_all = false;
   for (Statement& row : rows) {
     const auto same = by_content.find(Content(row));
@@ -153,11 +172,34 @@ void IdMemory::Locate(const TableSource& source, std::span<Statement> rows) {
       row.seen = row.seen || (item < 0 && by_id.contains(row.id));
     }
     if (item >= 0) row.picture = picture(item);
-    if (item >= 0 || row.seen) remembered.push_back(row);
+    if (item >= 0 || row.seen) kept.emplace_back(&row, row.id);
+    if (same == by_content.end()) fresh.push_back(&row);
     if (item >= 0) row.id = ids_[item];
   }
+  InheritTimes(fresh, NameOf(source));
+  std::vector<Statement> remembered;
+  for (auto& [row, id] : kept) remembered.emplace_back(*row).id = std::move(id);
   Find(rows);
   Remember(source, std::move(remembered));
+}
+
+// A row is no newer because its table was saved under another name, or its id or class is now spelt another
+// way.
+void IdMemory::InheritTimes(std::span<Statement* const> fresh, const std::string& source) const {
+  if (fresh.empty() || by_source_.empty()) return;
+  const auto meaning = [](const Statement& row) {
+    return fmt::format("{}\n{}\n{}", row.picture != 0 ? std::to_string(row.picture) : row.id,
+                       FoldCase(row.label), KeyOf(row.where));
+  };
+  std::unordered_map<std::string, Milliseconds> times;
+  for (const auto& [name, rows] : by_source_) {
+    if (name != source && (by_source_.contains(source) || Path(name).filename() == kResultsFile)) continue;
+    for (const Statement& row : rows) times[meaning(row)] = std::max(times[meaning(row)], row.time);
+  }
+  for (Statement* const row : fresh) {
+    if (const auto found = times.find(meaning(*row)); found != times.end())
+      row->time = std::min(row->time, found->second);
+  }
 }
 
 void IdMemory::RequireKnown(const Statement& row) const {
@@ -186,6 +228,11 @@ void IdMemory::Remember(const TableSource& source, std::vector<Statement> rows) 
 
 void IdMemory::NoteWaiting(std::span<const Statement> rows, const std::string& source,
                            Progress& progress) const {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(renumbered_, false))
+    progress.Note(fmt::format(
+        "{}: every row that it names has changed. They are taken for the same items, by their numbers.",
+        source));
   std::set<std::string> waiting[2];
   for (const Statement& row : rows) {
     if (row.item < 0 && row.seen && !row.IsTakenBack())
@@ -196,10 +243,10 @@ void IdMemory::NoteWaiting(std::span<const Statement> rows, const std::string& s
         "{}: what it says of {} item(s) waits, because they are missing or unreadable, such as {}.", source,
         waiting[0].size(), Quote(*waiting[0].begin())));
   if (!waiting[1].empty())
-    progress.Note(
-        fmt::format("{}: what it says of {} item(s) waits, because the picture under that name has changed, "
-                    "such as {}. Answer the new one in review or results.csv, or start a new output folder.",
-                    source, waiting[1].size(), Quote(*waiting[1].begin())));
+    progress.Note(fmt::format(
+        "{}: what it says of {} item(s) waits, such as {}: it was about another picture of that name, or the "
+        "picture has changed. Answer those again, or take your table to a new output folder.",
+        source, waiting[1].size(), Quote(*waiting[1].begin())));
 }
 
 Texts IdMemory::Files() const {

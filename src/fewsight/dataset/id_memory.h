@@ -12,6 +12,8 @@ namespace fewsight {
 
 inline constexpr const char* kGivenFile = ".given.csv";  // Those rows, by the file that they are from.
 
+inline constexpr const char* kBoxesOfSource = "#boxes";  // Behind a file's name, for a copy of its boxes.
+
 // Safe on any thread.
 class IdMemory {
  public:
@@ -46,16 +48,20 @@ class IdMemory {
   Texts Files() const;  // kPicturesFile and kGivenFile.
 
  private:
+  void InheritTimes(std::span<Statement* const> fresh, const std::string& source) const;
   Index Exact(const std::string& id) const;  // -1 if there is no such item.
 
   const std::span<const std::string> ids_;
   const std::vector<Fingerprint> pictures_;
   const IdIndex index_;
+  const Path input_;
   mutable std::recursive_mutex mutex_;
   mutable std::unordered_multimap<Fingerprint, Index>
       by_picture_;  // Made at the first picture that has moved.
   std::map<std::string, std::vector<Statement>> by_source_;
   std::vector<Path> folders_;
+  bool same_file_ = false;  // Whether the first of those was made from this very file.
+  mutable bool renumbered_ = false;
 };
 
 // For a run that did not know its output folder: the rows that the folder remembers too keep their times.

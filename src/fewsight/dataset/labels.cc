@@ -104,15 +104,16 @@ std::vector<Statement> ReadClassFolders(const Path& root, Progress& progress) {
     progress.Note(fmt::format("{} is not used as an example: {}.", (root / file.id).string(), file.reason));
   }
   std::vector<Statement> labels;
-  std::set<std::string> guessed;
-  for (const Answer& guess : ReadExportedGuesses(root)) guessed.insert(guess.id);
+  std::set<std::string> files;
+  for (const ListedFile& image : listing.images) files.insert(image.id);
+  const std::set<std::string> guessed = GuessedInTree(root, files, progress);
   for (const ListedFile& image : listing.images) {
     const std::size_t slash = image.id.find('/');
     if (slash != std::string::npos && !guessed.contains(image.id))
       labels.emplace_back(Typed(image.id, image.id.substr(0, slash), image.path.string())).example =
           image.path;
   }
-  if (!guessed.empty()) NoteExportedGuesses(root, progress);
+
   if (labels.empty() && guessed.empty()) {
     throw InputError(
         "{}: has no subfolder with images. Put the examples of each class in a folder named after it.",

@@ -123,6 +123,7 @@ void WriteRunFolder(const Path& folder, std::vector<OutputFile> stores, std::vec
       inputs.push_back(path);
     }
     run["inputs"][role].push_back(SaveText(fs::absolute(path)));
+    run["relative"][role].push_back(SaveText(fs::relative(fs::absolute(path), fs::absolute(folder))));
   }
   if (record.options.contains("features"))
     std::ranges::transform(Split(record.options.at("features"), ","), std::back_inserter(inputs), ModelPath);
@@ -208,7 +209,18 @@ RunRecord ReadRunRecord(const Path& results) try {
   RunRecord record{.command = run["command"], .results_checksum = run["files"][kResultsFile]};
   for (const auto& [name, value] : run["options"].items()) record.options[name] = LoadText(value);
   for (const auto& [role, paths] : run["inputs"].items()) {
-    for (const nlohmann::json& path : paths) record.inputs.emplace(role, LoadText(path));
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      Path path = LoadText(paths.at(i));
+      const nlohmann::json& relative = run["relative"][role][i];
+      const Path near = relative.is_null()
+                            ? path
+                            : fs::weakly_canonical(fs::absolute(results).parent_path() / LoadText(relative));
+      if (std::error_code missing; fs::exists(near) && !fs::equivalent(near, path, missing)) {
+        record.moved[EscapeBytes(fs::weakly_canonical(path).string())] = near;
+        path = near;
+      }
+      record.inputs.emplace(role, path);
+    }
   }
   record.kind = KindOf(record.command, record.options["kind"]);
   record.options.erase("kind");

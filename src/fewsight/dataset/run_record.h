@@ -20,6 +20,9 @@ struct RunRecord {
   std::map<std::string, std::string> options;      // As on the command line, without the dashes.
   std::string results_checksum;  // Of results.csv as it was written, if the record was read from a folder.
 
+  std::map<std::string, Path>
+      moved;  // Inputs that were moved or copied along with the folder, by their old paths.
+
   std::vector<TableSource> Inputs(const std::string& role) const;
 
   void Record(const OptionVisitor& declared);

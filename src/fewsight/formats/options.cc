@@ -34,7 +34,7 @@ Option& OptionVisitor::Flag(std::string name, bool& field, std::string help, boo
   const auto parse = [=](const std::string& text) {
     return (CheckChoice(name, text, kAnswers) == 1) == when_given;
   };
-  Option& option = Text(name, "", field, std::move(help), parse,
+  Option& option = Text(std::move(name), "", field, std::move(help), parse,
                         [=](bool value) { return fmt::to_string(value == when_given); });
   option.form = Option::Form::kFlag;
   return option;

@@ -86,11 +86,11 @@ class OptionVisitor {
 
   // Commas part the values of a vector.
   template <class Field, class Parse = std::identity, class Format = std::identity>
-  Option& Text(std::string name, std::string hint, Field& field, std::string help, Parse parse = {},
-               Format format = {}) {
+  Option& Text(std::string name, std::string hint, Field& field, std::string help, const Parse& parse = {},
+               const Format& format = {}) {
     Option& option = Add(std::move(name), std::move(hint), std::move(help), kIsVector<Field>);
-    option.get = [&field, format] { return Get(field, format); };
-    option.set = [&field, parse](const OptionValue& value) {
+    option.get = [&field, format = std::decay_t<const Format&>(format)] { return Get(field, format); };
+    option.set = [&field, parse = std::decay_t<const Parse&>(parse)](const OptionValue& value) {
       for (const std::string& text : TextsOf(value, kIsVector<Field>)) Put(field, parse(text));
     };
     return option;

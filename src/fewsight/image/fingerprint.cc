@@ -8,6 +8,7 @@
 
 #include "fewsight/base/error.h"
 #include "fewsight/formats/digest.h"
+#include "fewsight/image/image_file.h"
 #include "fewsight/image/video.h"
 
 namespace fewsight {
@@ -188,22 +189,28 @@ void Digest(std::string_view bytes, std::string& digest) {
 Fingerprint FingerprintOfFile(const Path& path) {
   const Index end_bytes = IsVideo(path) ? 1 << 21 : 1 << 25;  // Of a longer extent, only both ends are read.
   std::string digest;
+  int orientation = 1;
   const auto read = [&] {
     const InputFile file(path);
     const std::string head = file.Head(8);
-    if (head.starts_with("\xFF\xD8")) return Digest(JpegScans(file), digest);
+    if (head.starts_with("\xFF\xD8")) {
+      if (file.Head(1 << 12).find("Exif") != std::string::npos)
+        orientation = ReadImageHeader(path).orientation;
+      return Digest(JpegScans(file), digest);
+    }
     Index left = 2 * file.size();  // Extents that overlap would take for ever.
     for (const auto& [offset, size] : CodedExtents(file, head)) {
-      if ((left -= size) < 0) throw InputError("it is damaged");
+      left -= size;
+      if (left < 0) throw InputError("it is damaged");
       const Index first = std::min(size, end_bytes);
       const Index last = std::min(size - first, end_bytes);
       Digest(Cursor{.file = file, .at = offset}.Text(first), digest);
       Digest(Cursor{.file = file, .at = offset + size - last}.Text(last), digest);
     }
   };
-  return ReasonForFailure(read) || digest.empty()
-             ? 0
-             : ParseFingerprint(fmt::format("p{:.16}", Sha256(digest))) | 1;
+  if (ReasonForFailure(read) || digest.empty()) return 0;
+  return Unturned(ParseFingerprint(fmt::format("p{:.16}", Sha256(digest))) | 1) | ((orientation - 1) & 7)
+                                                                                      << 1;
 }
 
 Fingerprint FingerprintOfRow(PictureKind kind, std::span<const std::string_view> pieces) {

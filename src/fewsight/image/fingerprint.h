@@ -17,6 +17,12 @@ inline PictureKind KindOf(Fingerprint fingerprint) {
   return static_cast<PictureKind>(fingerprint % 2 == 1 ? 1 : fingerprint % 4);
 }
 
+// Three more bits hold the EXIF orientation of a JPEG. Turned, it is the same picture, but its boxes are
+// elsewhere.
+inline Fingerprint Unturned(Fingerprint fingerprint) {
+  return KindOf(fingerprint) == PictureKind::kFile ? fingerprint & ~Fingerprint{14} : fingerprint;
+}
+
 // Of the coded picture, without the metadata of JPEG, PNG, TIFF, WebP, HEIC, AVIF, JPEG XL, JPEG 2000, MP4
 // and AVI. Of other formats, the whole file. 0 if it cannot be read, or is cut.
 Fingerprint FingerprintOfFile(const Path& path);

@@ -12,6 +12,7 @@
 #include "fewsight/jobs/tag.h"
 #include "fewsight/jobs/topics.h"
 #include "fewsight/nn/weights_locator.h"
+#include "fewsight/pipeline/given_boxes.h"
 
 namespace fewsight {
 namespace {
@@ -166,13 +167,16 @@ Run Apply(const ApplyOptions& given, Progress& progress) {
       return run;
   }
   run.options.try_emplace("min-confidence", "0");
-  if (!options.input.out.empty() &&
-      (model.kind() == ModelKind::kClassifier || model.kind() == ModelKind::kTagger)) {
-    const Said said = GatherLabels({}, options.input, items, progress);
-    Overrule(run.results, said.Labels(progress));
-    run.LearntFrom(said);
-    run.memory = items.memory->Files();
-  }
+  if (options.input.out.empty() || model.kind() == ModelKind::kTopics) return run;
+  const bool boxes = model.kind() == ModelKind::kDetector;
+  const Said said = boxes ? GatherBoxes({}, options.input, items, progress)
+                          : GatherLabels({}, options.input, items, progress);
+  for (std::size_t row = 0; !said.renames.empty() && row < run.results.size(); ++row)
+    run.results[row].label = run.results[row].guess = Renamed(said.renames, run.results[row].guess);
+  if (boxes) OverruleDetections(run.results, ResolveBoxes(said, progress));
+  if (!boxes) Overrule(run.results, said.Labels(progress));
+  run.LearntFrom(said);
+  if (!said.sources.empty() || !said.store->rows.empty()) run.memory = items.memory->Files();
   return run;
 }
 

@@ -227,6 +227,7 @@ Run Detect(const DetectOptions& given, Progress& progress) {
   Run run = StartRun("detect", ModelKind::kDetector, options, items);
   run.LearntFrom(said);
   ScanPhotos(model, items, options.min_confidence, &training, run, progress);
+  OverruleDetections(run.results, boxes);
   run.model = std::move(model);
   return run;
 }

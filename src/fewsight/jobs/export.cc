@@ -16,6 +16,7 @@
 #include "fewsight/dataset/results.h"
 #include "fewsight/dataset/topic_names.h"
 #include "fewsight/jobs/features.h"
+#include "fewsight/pipeline/bag_assignment.h"
 #include "fewsight/pipeline/given_boxes.h"
 #include "fewsight/pipeline/outcome.h"
 
@@ -24,9 +25,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A person's answers replace the model's for a crop or a shot, and a detector's for a photo.
+// None if their table can no longer be read. Embedded tags stay as they are in any case.
+TagsByBag OwnTags(const RunRecord& record, const Items& items) {
+  const std::vector<TableSource> tags = record.Inputs("tags");
+  const std::vector<TableSource> names = record.Inputs("names");
+  TagsByBag by_item;
+  Progress silent;
+  if (!tags.empty() && record.Inputs("bags").empty())
+    ReasonForFailure([&] {
+      by_item = AttachTags(tags[0], names.empty() ? TableSource() : names[0],
+                           ReadBagAssignment({}, items, silent), items, silent);
+    });
+  return by_item;
+}
+
+// A person's answers replace the model's for a crop or a shot, and a detector's for a photo. Their labels are
+// added to `confirmed`.
 std::map<Index, std::vector<Answer>> FinalAnswers(const Source& source, const RunRecord& record, Items& items,
-                                                  Progress& progress) {
+                                                  TagsByBag& confirmed, Progress& progress) {
   const bool detector = record.kind == ModelKind::kDetector;
   const Said said =
       detector ? GatherBoxes({}, source, items, progress) : GatherLabels({}, source, items, progress);
@@ -42,6 +58,7 @@ std::map<Index, std::vector<Answer>> FinalAnswers(const Source& source, const Ru
   for (const Answer& answer : results) listed.insert(answer.id);
   std::vector<Answer> unlisted;  // As after suggest, whose results have only a few items.
   for (const Statement& label : labels) {
+    if (!label.label.empty()) confirmed[label.item].push_back(label.label);
     if (label.item < items.collection.size() && !listed.contains(label.id))
       unlisted.push_back({.id = label.id, .where = label.where});
   }
@@ -131,7 +148,11 @@ std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRec
   std::map<Path, int> stems;
   for (Index item = 0; item < collection.size(); ++item)
     stems[Path(collection.ids[item]).replace_extension()]++;
-  for (auto& [item, answers] : FinalAnswers(source, record, items, progress)) {
+  TagsByBag confirmed = OwnTags(record, items);
+  for (auto& [item, answers] : FinalAnswers(source, record, items, confirmed, progress)) {
+    for (const Answer& answer : answers) {
+      if (!answer.label.empty() && answer.label != answer.guess) confirmed[item].push_back(answer.label);
+    }
     const bool looked_at = answers.empty() || std::ranges::any_of(answers, [](const Answer& answer) {
                              return answer.label != answer.guess;
                            });
@@ -152,6 +173,7 @@ std::vector<ExportedPhoto> ListPhotos(const ExportOptions& options, const RunRec
                       .shares_stem = stems[Path(id).replace_extension()] > 1,
                       .item = item,
                       .answers = std::move(answers),
+                      .confirmed = {confirmed[item].begin(), confirmed[item].end()},
                       .looked_at = looked_at});
   }
   if (!needs_sizes) return photos;

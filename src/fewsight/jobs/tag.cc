@@ -103,6 +103,9 @@ Run Tag(TagJobOptions options, std::optional<Items>& kept, Progress& progress) {
                      said.outside[0].string(), options.input.path.string());
   const BagAssignment assignment = ReadBagAssignment(options.bags, opened, progress);
   TagsByBag tags = AttachTags(options.tags, options.names, assignment, opened, progress);
+  for (auto& [bag, own] : tags) {
+    for (std::string& tag : own) tag = Renamed(said.renames, tag);
+  }
   // Of a matrix, --features faces only says that its rows are faces.
   if (!kept)
     kept = LoadItems(std::move(started), options.input,

@@ -11,6 +11,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kOutsideId =
+    "(outside)";  // Among the rows of a class folder: it has examples that are no items.
+
 Path Canonical(const Path& path) {
   return path.empty() ? path : (fs::weakly_canonical(fs::absolute(path)) / "").parent_path();
 }
@@ -53,6 +56,7 @@ class Gatherer {
       if (const Path folder = FolderContinuedBy(table); !folder.empty())
         memory_.Recall(continued.emplace_back(folder));
       given_.insert(Canonical(table.path()));
+      new_examples_ = new_examples_ || IsClassFolder(table.path());
     }
     if (!own_.empty()) {
       const bool continues = source_.reopened || std::ranges::count(continued, own_) > 0;
@@ -97,9 +101,15 @@ class Gatherer {
     said_.sources.push_back(table.bytes() != nullptr ? table : fs::absolute(table.path()));
   }
 
+  void AddRenames(const AnswerStore& store) {
+    for (auto& [before, after] : said_.renames) after = Renamed(store.renames, after);
+    said_.renames.insert(store.renames.begin(), store.renames.end());
+  }
+
   void ReadOwnStore() {
     AnswerStore& store = *said_.store;
     LocateStore(store, memory_);
+    AddRenames(store);
     std::vector<Statement> rows = store.rows;
     std::erase_if(rows, [&](const Statement& row) {
       return row.of_detector != said_.of_detector || row.IsOpenGuess() || row.IsTakenBack();
@@ -109,7 +119,7 @@ class Gatherer {
     Check(rows, path.string(), !store.typed && !source_.reopened);
     if (const Index used = std::ranges::count_if(rows, [](const Statement& row) { return row.item >= 0; });
         used > 0)
-      progress_.Note(fmt::format("Your answers in {}: {}.", path.string(), used));
+      progress_.Note(fmt::format("Your answers in {}: {}.", store.folder().string(), used));
   }
 
   void ReadFolder(const Path& folder) {
@@ -128,6 +138,7 @@ class Gatherer {
       }
     }
     if (folder == own_) return;
+    AddRenames(*store);
     for (Statement& row : said_.others) Rename(row, *store);
 
     // That folder may have been made anew since. What it said before counts until it says otherwise.
@@ -161,9 +172,17 @@ class Gatherer {
     if (!path.empty() && !visited_.insert(path).second) return;
     std::vector<Statement> rows;
     if (table_number > 0 && !table.exists()) {
-      rows = Snapshot(said_.of_detector && !IsStoreFile(path) ? Path(path.string() + "#boxes") : table);
-      progress_.Note(fmt::format("{} is gone. {} of its rows are remembered, and still count.", table.name(),
-                                 rows.size()));
+      rows = Snapshot(said_.of_detector && !IsStoreFile(path) ? Path(path.string() + kBoxesOfSource) : table);
+      const bool had_examples =
+          std::erase_if(rows, [](const Statement& row) { return row.id == kOutsideId; }) > 0;
+      if (had_examples && !source_.reopened && !new_examples_)
+        throw InputError(
+            "{}: is gone, and the earlier run learnt from its examples. Put it back, or add its new place as "
+            "--labels.",
+            table.name());
+      progress_.Note(fmt::format("{} is gone. {} of its rows are remembered, and still count{}.",
+                                 table.name(), rows.size(),
+                                 had_examples ? "; its examples from outside the collection do not" : ""));
       if (IsStoreFile(path)) table_number = kStored;
     } else if (!fs::is_directory(path) && HasPictures(table.Open())) {  // A copy of a store.
       rows = ReadStatements(ReadTable(table.Open(), {kIdColumn, kLabelColumn}));
@@ -176,7 +195,8 @@ class Gatherer {
       // The entries of a vector mean the items that had those positions when it was first read.
       if (table_number > 0 && !fs::is_directory(path) && ArrayFile::Recognises(table.Open()))
         rows = Snapshot(table);
-      if (rows.empty() || TimeOfChange(path) > std::ranges::max(rows, {}, &Statement::time).time)
+      if (rows.empty() || (!path.filename().string().starts_with("given-") &&
+                           TimeOfChange(path) > std::ranges::max(rows, {}, &Statement::time).time))
         rows = read_(table);
     }
     if (said_.of_detector && table_number == 0)
@@ -202,6 +222,7 @@ class Gatherer {
   std::set<Path> given_;
   std::set<Path> visited_;
   int tables_ = 0;
+  bool new_examples_ = false;
 };
 
 // Examples are found by their files, and later by their pictures, if the photos of which they are copies have
@@ -218,7 +239,8 @@ void LocateExamples(const TableSource& folder, std::vector<Statement>& rows, con
     const Statement* const known = before.contains(row.id) ? before[row.id] : nullptr;
     const std::string below = row.id;
     row.item = finder.Find(row.example).value_or(-1);
-    if (row.item < 0 && known != nullptr && known->picture == FingerprintOfFile(row.example)) {
+    if (row.item < 0 && known != nullptr &&
+        Unturned(known->picture) == Unturned(FingerprintOfFile(row.example))) {
       row.picture = known->picture;
       memory.Find({&row, 1});
     }
@@ -227,10 +249,12 @@ void LocateExamples(const TableSource& folder, std::vector<Statement>& rows, con
     if (row.item >= items.collection.size()) continue;
     row.id = items.collection.ids[row.item];
     row.picture = memory.picture(row.item);
-    row.time = known != nullptr && known->picture == row.picture ? known->time
-                                                                 : TimeOfChange(row.example.parent_path());
+    row.time = known != nullptr && Unturned(known->picture) == Unturned(row.picture)
+                   ? known->time
+                   : TimeOfChange(row.example.parent_path());
     inside.emplace_back(row).guess = below;
   }
+  if (inside.size() < rows.size()) inside.push_back({{.id = kOutsideId}});
   memory.Remember(folder, std::move(inside));
 }
 
@@ -276,8 +300,7 @@ std::vector<Answer> CurrentResults(const Said& said, std::span<const Statement> 
     progress.Note(fmt::format("Left out: {} rows of {} whose items are missing or have changed.", gone,
                               (store.folder() / kResultsFile).string()));
   for (Statement& row : rows) {
-    const bool persons =
-        !said.of_detector && (row.guess == kRejected || (row.guess.empty() && !row.label.empty()));
+    const bool persons = row.guess == kRejected || (row.guess.empty() && !row.label.empty());
     if (!persons) continue;
     const auto own = std::ranges::equal_range(labels, row.item, {}, &Statement::item);
     const auto is_about = [&](const Statement& label) {

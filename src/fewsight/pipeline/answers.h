@@ -14,6 +14,8 @@ struct Said {
   std::vector<Path>
       outside;  // Examples that are not in the collection. They count as items behind its images.
 
+  Renames renames;  // Of all the stores.
+
   // Those whose pictures are there, by item and then by time.
   std::vector<Statement> All() const;
 

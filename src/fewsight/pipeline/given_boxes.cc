@@ -20,14 +20,14 @@ std::vector<Statement> ReadOwnBoxes(const TableSource& table, bool may_be_empty,
       Path((std::filesystem::weakly_canonical(std::filesystem::absolute(table.name())) / "")
                .parent_path()
                .string() +
-           "#boxes");
+           kBoxesOfSource);
   std::vector<Statement> rows;
   if (std::optional<Table> results = AsEditedResults(table)) {
     rows = FindEdits(*results, ModelKind::kDetector, progress).statements;
     memory.Locate(table, rows);
   } else {
     Boxes read = ReadBoxes(table, may_be_empty);
-    if (MarkExportedGuesses(read, table.path())) NoteExportedGuesses(table.path(), progress);
+    MarkExportedGuesses(read, table.path(), progress);
     const std::vector<Statement> photos = FollowPictures(read, table, memory, progress);
     const PlacedAnnotations placed = PlaceAnnotations(read, table.name(), items.collection, progress);
     std::unordered_map<std::string, Milliseconds>
@@ -39,7 +39,7 @@ std::vector<Statement> ReadOwnBoxes(const TableSource& table, bool may_be_empty,
     const std::set<std::string_view> named(read.named.begin(), read.named.end());
     for (Statement photo : photos) {
       if (photo.item < 0 || !named.contains(photo.id)) continue;
-      std::tie(photo.label, photo.of_detector, photo.table) = std::tuple("", true, 0);
+      std::tie(photo.label, photo.table) = std::pair("", 0);
       rows.push_back(photo);  // Without a box: the photo was looked at.
       for (const auto& [annotation, region] : placed.of_item[photo.item]) {
         Statement& box = rows.emplace_back(photo);
@@ -136,6 +136,33 @@ Answer AsResult(const Statement& box) {
   if (box.difficult || box.crowd) result.guess = result.label;
   if (!box.IsOpenGuess() || !result.confidence) result.confidence = 1;
   return result;
+}
+
+void OverruleDetections(std::vector<Answer>& results, const BoxesByItem& boxes) {
+  std::map<std::string_view, std::vector<const Statement*>> stored;
+  for (const auto& [item, own] : boxes) {
+    for (const Statement& box : own) {
+      if (box.table == kStored && !box.IsOpenGuess()) stored[box.id].push_back(&box);
+    }
+  }
+  if (stored.empty()) return;
+  std::vector<Answer> all;
+  for (std::size_t row = 0; row < results.size(); ++row) {
+    const Answer& found = results[row];
+    const auto own = stored.find(found.id);
+    const auto covers = [&](const Statement* box) {
+      return !found.where.box || (found.where.box->IoU(*box->where.box) >= kSameObject &&
+                                  (found.label == box->label || found.label == box->guess));
+    };
+    if (own == stored.end() || std::ranges::none_of(own->second, covers)) all.push_back(found);
+    if (own == stored.end() || (row + 1 < results.size() && results[row + 1].id == found.id)) continue;
+    for (const Statement* const box : own->second) {
+      if (!IsRejectedBox(*box))
+        all.push_back({.id = found.id, .label = AsResult(*box).label, .confidence = 1, .where = box->where});
+    }
+    if (all.empty() || all.back().id != found.id) all.push_back({.id = found.id});
+  }
+  results = std::move(all);
 }
 
 std::vector<Answer> BoxChanges(std::span<const Statement> given, std::vector<Answer> wanted) {

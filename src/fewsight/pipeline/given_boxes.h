@@ -18,6 +18,10 @@ inline bool IsRejectedBox(const Statement& box) { return box.label.empty() && !b
 // As a row of results, in which a box that teaches nothing repeats its guess.
 Answer AsResult(const Statement& box);
 
+// Puts the boxes that a person accepted or drew in an output folder in the place of their detections, and
+// drops those that they rejected.
+void OverruleDetections(std::vector<Answer>& results, const BoxesByItem& boxes);
+
 // What a store must hold for a photo that has the boxes `given` from elsewhere to end up with `wanted`.
 std::vector<Answer> BoxChanges(std::span<const Statement> given, std::vector<Answer> wanted);
 

@@ -60,6 +60,7 @@ std::vector<Statement> FollowPictures(Boxes& read, const TableSource& source, Id
   for (const auto& [id, boxes] : content)
     photos.push_back(
         Typed(id, fmt::format("c{:08x}", Checksum(std::array<std::string_view, 1>{boxes})), source.name()));
+  for (Statement& photo : photos) photo.of_detector = true;
   memory.Locate(source, photos);
   memory.NoteWaiting(photos, source.name(), progress);
 

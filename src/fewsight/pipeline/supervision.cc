@@ -43,7 +43,8 @@ void RequireTwoClasses(std::span<const Statement> labels, std::span<const std::s
   classes.erase("");
   if (classes.empty()) {
     throw InputError(
-        "{}: has no labels. Fill in its label column; a row whose label equals its guess does not count.",
+        "{}: has no labels. Fill in its label column; a row whose label equals its guess does not count, nor "
+        "does one whose photo is missing or has changed.",
         source.name());
   }
   if (classes.size() == 1) {

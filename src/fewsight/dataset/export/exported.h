@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,8 +21,9 @@ struct ExportedPhoto {
   Index item = 0;
   Index number = 0;  // COCO's id.
   ImageHeader header;
-  std::vector<Answer> answers;  // With a label, or at least a box.
-  bool looked_at = false;       // By a person.
+  std::vector<Answer> answers;      // With a label, or at least a box.
+  std::set<std::string> confirmed;  // What a person said is in it, as a label or a tag.
+  bool looked_at = false;           // By a person.
 
   Box frame() const { return {0, 0, double(header.shape.width), double(header.shape.height)}; }
   Box BoxOf(const Answer& answer) const { return answer.where.box.value_or(frame()); }

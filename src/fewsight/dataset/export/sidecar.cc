@@ -101,11 +101,9 @@ ExportedFile AsSidecar(const ExportedPhoto& photo, bool faces, const Path& folde
   const Packet packet = earlier.empty() ? Own(xmp_new_empty(), xmp_free) : ReadSidecar(earlier[0]);
   SetNames(packet.get(), NS_DC, "subject", photo.answers);
   xmp_delete_property(packet.get(), kOwnSchema, kConfirmed);
-  for (const Answer& answer : photo.answers) {
-    if (!answer.label.empty() && answer.label != answer.guess)
-      Check(xmp_append_array_item(packet.get(), kOwnSchema, kConfirmed, XMP_PROP_VALUE_IS_ARRAY,
-                                  answer.label.c_str(), 0));
-  }
+  for (const std::string& name : photo.confirmed)
+    Check(xmp_append_array_item(packet.get(), kOwnSchema, kConfirmed, XMP_PROP_VALUE_IS_ARRAY, name.c_str(),
+                                0));
   if (faces) {
     SetNames(packet.get(), kIptcExtension, "PersonInImage", photo.answers);
     SetFaces(packet.get(), photo);

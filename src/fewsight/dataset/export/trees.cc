@@ -32,9 +32,7 @@ std::vector<ExportedFile> AsClassFolders(const Exported& exported) {
   for (const ExportedPhoto& photo : exported.photos) {
     std::set<std::string> labels = {""};
     for (const Answer& answer : photo.answers) {
-      const bool guessed = std::ranges::none_of(photo.answers, [&](const Answer& one) {
-        return one.label == answer.label && one.guess != one.label;
-      });
+      const bool guessed = !photo.confirmed.contains(answer.label);
       if (labels.insert(answer.label).second)
         files.push_back(
             {.path = FolderName(answer.label) / photo.below, .photo = &photo, .guessed = guessed});
