@@ -1,11 +1,13 @@
 """An output folder that a release wrote opens in every later one, with all its answers."""
 
+import hashlib
 import json
 import zipfile
+import zlib
 from pathlib import Path
 
 import pytest
-from support import Server, read, write_stored_photos
+from support import Server, blobs, read, write_stored_photos
 
 RUNS = Path(__file__).parent / "data/runs"
 
@@ -47,3 +49,14 @@ def test_it_is_reviewed_and_learnt_again(cli, out):
         options = json.loads((out / "run.json").read_text())["options"]
         kept = then["options"].keys() - {"n", "audit", "topics"} - ({"features"} if boxes else set())
         assert {name: options[name] for name in kept} == {name: then["options"][name] for name in kept}
+
+
+def test_fingerprints_stay_as_stored_answers_have_them(cli, tmp_path):
+    (photos := tmp_path / "photos").mkdir()
+    for number in range(3):
+        (photos / f"{number}.pgm").write_bytes(b"P5 8 8 255\n" + bytes(range(number, number + 64)))
+    for row in read(cli.job("suggest", photos, "--features=pixels") / ".pictures.csv"):
+        assert row["picture"] == "p" + hashlib.sha256((photos / row["id"]).read_bytes()).hexdigest()[:15] + "1"
+    matrix = blobs(3)[0]
+    for row, values in zip(read(cli.job("suggest", cli.array(matrix)) / ".pictures.csv"), matrix, strict=True):
+        assert int(row["picture"][1:], 16) == (zlib.crc32(values) << 30 ^ zlib.adler32(values)) << 2 | 2
