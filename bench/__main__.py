@@ -6,6 +6,7 @@ from pathlib import Path
 
 import chores
 import classify
+import dense
 import detect
 import growth
 import interfaces
@@ -30,6 +31,8 @@ SUITES = {
     "tag": tag.compare,
     "svm": selection.svm,
     "select": selection.compare,
+    "dense": dense.compare,
+    "dense-scale": dense.scale,
     "detect": detect.compare,
     "ablation": detect.ablation,
     "detect-scale": detect.scale,
@@ -62,6 +65,7 @@ def main() -> None:
     )
     parser.add_argument("--peer", action="append", help="only this peer of classify; may be repeated")
     parser.add_argument("--prototype", type=Path, help="a folder with the NumPy prototype of classify or tag")
+    parser.add_argument("--yolo", metavar="PYTHON", help="a Python that has ultralytics, for the suite dense")
     options = parser.parse_args()
 
     for name in options.suites or SUITES:

@@ -1,4 +1,4 @@
-"""detect beside dlib, the parts of the published detector, and training on ten times the photos.
+"""The HOG detector beside dlib, the parts of the published detector, and training on ten times the photos.
 
 A data set is a folder with train/ and test/, each with images/ and boxes.csv (id,label,x,y,width,height).
 """
@@ -15,6 +15,7 @@ from pathlib import Path
 from measure import FEWSIGHT, built, measure, print_heading, print_row
 
 SCANNED = 400
+HOG = "--features=hog"
 
 
 def read_boxes(part: Path) -> list[dict[str, str]]:
@@ -29,7 +30,7 @@ def precision(results: Path, part: Path) -> str:
 
 def learn_and_score(data: Path, out: Path, *options: str) -> tuple[str, float, float]:
     train = data / "train"
-    cost = measure(FEWSIGHT, "detect", train / "images", "--boxes", train / "boxes.csv", "-o", out, *options)
+    cost = measure(FEWSIGHT, "detect", train / "images", "--boxes", train / "boxes.csv", HOG, "-o", out, *options)
     measure(FEWSIGHT, "apply", out, data / "test/images", "--min-confidence", 0, "-o", out / "test")
     return precision(out / "test", data / "test"), cost.seconds, cost.megabytes
 
@@ -99,5 +100,7 @@ def scale(options: Namespace, scratch: Path) -> None:
         print_heading(f"{data.name}: training, and scanning the same photos", ["photos", "seconds", "MB"])
         for count in (100, 1000):
             part = repeat(data / "train", count, scratch / f"{data.name}{count}")
-            cost = measure(FEWSIGHT, "detect", part / "images", "--boxes", part / "boxes.csv", "-o", scratch / "out")
+            cost = measure(
+                FEWSIGHT, "detect", part / "images", "--boxes", part / "boxes.csv", HOG, "-o", scratch / "out"
+            )
             print_row(count, f"{cost.seconds:.1f}", f"{cost.megabytes:.0f}")

@@ -16,16 +16,21 @@ FEWSIGHT = Path(__file__).resolve().parent.parent / "build/fewsight"
 class Cost:
     seconds: float
     megabytes: float
+    processor_seconds: float = 0
 
 
 def measure(*command: object, **variables: str) -> Cost:
     start = time.perf_counter()
     done = subprocess.run(
-        ["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, text=True, env=os.environ | variables
+        ["/usr/bin/time", "-f", "%U %S %M", *map(str, command)],
+        capture_output=True,
+        text=True,
+        env=os.environ | variables,
     )
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr}")
-    return Cost(time.perf_counter() - start, int(done.stderr.split()[-1]) * 1024 / 1e6)
+    user, system, kibibytes = map(float, done.stderr.split()[-3:])
+    return Cost(time.perf_counter() - start, kibibytes * 1024 / 1e6, user + system)
 
 
 def built(target: str, file: str | None = None) -> Path:

@@ -37,11 +37,12 @@ with tempfile.TemporaryDirectory() as scratch:
         "topics-words": ["topics", album, "--topics=2", "--features=words"],
         "tagger": ["tag", rows, *bags],
         "tagger-paper": ["tag", rows, *bags, "--method=paper"],
-        "detector": ["detect", cli.folder / "scenes", "--boxes", boxes],
+        "detector": ["detect", cli.folder / "scenes", "--boxes", boxes, "--features=hog"],
         "detector-paper": ["detect", cli.folder / "scenes", "--boxes", boxes, "--method=paper"],
         "network": ["classify", album, "--labels", two, *network, "--input-size=112"],
         "topics-network": ["topics", album, "--topics=2", *network, "--input-size=56"],
-        "detector-network": ["detect", cli.folder / "scenes", "--boxes", boxes, *network, "--input-size=112"],
+        # detector-network is HOG with a network that rescores, which only release 0.1.0 could learn.
+        "detector-dense": ["detect", cli.folder / "scenes", "--boxes", boxes, *network],
         "faces": ["tag", album, "--tags", names, "--bags", cli.table("id,bag", zip(photos, photos, strict=True))]
         + ["--features=faces"],
         "tiles": ["tag", album, "--tags", names, "--regions=grid", "--features=hog"],

@@ -1,4 +1,4 @@
-"""detect, and the scores of detections."""
+"""detect with HOG, and the scores of detections. test_dense.py has the default."""
 
 import json
 import subprocess
@@ -11,6 +11,7 @@ from pycocotools.cocoeval import COCOeval
 from support import read, rendered, write_scenes
 
 HEADER = "id,label,x,y,width,height"
+HOG = "--features=hog"
 
 
 @pytest.fixture
@@ -33,8 +34,7 @@ def coco(boxes, crowds=()):
     }
 
 
-@pytest.mark.parametrize("options", [[], ["--method", "paper"], ["--features", "dinov2-small"]])
-@pytest.mark.slow
+@pytest.mark.parametrize("options", [[HOG], ["--method", "paper"]])
 def test_it_finds_the_objects_in_photos_that_had_no_boxes(cli, scenes, options):
     folder, boxes = scenes
     out = cli.job("detect", folder, "--boxes", cli.table(HEADER, boxes[:24]), *options)
@@ -59,17 +59,17 @@ def test_formats_row_order_and_threads_change_nothing(cli, scenes, tmp_path):
                 height / 160,
                 file=file,
             )
-    model = (cli.job("detect", folder, "--boxes", cli.table(HEADER, boxes)) / "model.fewsight").read_bytes()
+    model = (cli.job("detect", folder, HOG, "--boxes", cli.table(HEADER, boxes)) / "model.fewsight").read_bytes()
     for given in ([cli.table(HEADER, boxes[::-1]), "--threads", 1], [tmp_path / "coco.json"]):
-        assert (cli.job("detect", folder, "--boxes", *given) / "model.fewsight").read_bytes() == model
-    out = cli.job("detect", folder, "--boxes", yolo)
+        assert (cli.job("detect", folder, HOG, "--boxes", *given) / "model.fewsight").read_bytes() == model
+    out = cli.job("detect", folder, HOG, "--boxes", yolo)
     assert cli.json("score", out, "--truth", cli.table(HEADER, scenes[1]))["ap"] > 0.85
 
 
 def test_awkward_boxes_are_listed_and_video_is_scanned(cli, scenes, tmp_path):
     folder, boxes = scenes
     awkward = [("0.jpg", "disc", 5, 5, 3, 3), ("1.jpg", "disc", 900, 5, 30, 30), ("2.jpg", "bar", 5, 5, 0, 30)]
-    out = cli.job("detect", folder, "--boxes", cli.table(HEADER, boxes + awkward))
+    out = cli.job("detect", folder, HOG, "--boxes", cli.table(HEADER, boxes + awkward))
     assert sorted(row["id"] for row in read(out / "skipped.csv")) == ["0.jpg", "1.jpg", "2.jpg"]
     clip = tmp_path / "clip.mp4"
     subprocess.run(
@@ -82,11 +82,12 @@ def test_awkward_boxes_are_listed_and_video_is_scanned(cli, scenes, tmp_path):
 def test_crowds_are_not_background(cli, scenes, tmp_path):
     folder, boxes = scenes
     (tmp_path / "coco.json").write_text(json.dumps(coco(boxes, crowds=range(12, 40))))
-    found = read(cli.job("detect", folder, "--boxes", tmp_path / "coco.json") / "results.csv")
+    found = read(cli.job("detect", folder, HOG, "--boxes", tmp_path / "coco.json") / "results.csv")
     assert sum(bool(row["label"]) for row in found) >= 34
 
 
-def test_arrows_keep_their_direction(cli, tmp_path):
+@pytest.mark.parametrize("features", ["hog", pytest.param("dinov2-small", marks=pytest.mark.slow)])
+def test_arrows_keep_their_direction(cli, tmp_path, features):
     (folder := tmp_path / "arrows").mkdir()
     rng, boxes = np.random.default_rng(0), []
     for i in range(16):
@@ -98,7 +99,7 @@ def test_arrows_keep_their_direction(cli, tmp_path):
             )
             boxes.append((f"{i}.png", label, x, y, 40, 40))
         photo.save(folder / f"{i}.png")
-    out = cli.job("detect", folder, "--boxes", cli.table(HEADER, boxes[:20]))
+    out = cli.job("detect", folder, "--boxes", cli.table(HEADER, boxes[:20]), "--features", features)
     assert cli.json("score", out, "--truth", cli.table(HEADER, boxes[20:]))["ap"] > 0.95
 
 
@@ -138,9 +139,10 @@ def test_voc_ap_by_hand(cli):
 def test_refusals(cli, scenes):
     folder, boxes = scenes
     cli.refuses(
-        "detect", folder, "--boxes", cli.table(HEADER, [("0.jpg", "dot", 5, 5, 3, 3)]), naming="no box to learn"
+        "detect", folder, "--boxes", cli.table(HEADER, [("0.jpg", "dot", 5, 5, 2, 2)]), naming="no box to learn"
     )
     cli.refuses("detect", folder, "--boxes", cli.table(HEADER, boxes), "--features", "pixels", naming="own features")
+    cli.refuses("detect", folder, "--boxes", cli.table("id,x,y,w,h", [("0.jpg", 5, 5, 9, 9)]), naming="has no boxes")
     cli.refuses("detect", cli.array(np.eye(3)), "--boxes", cli.table(HEADER, boxes), naming="is a matrix")
 
 

@@ -117,7 +117,7 @@ def test_the_detector_takes_arrays_and_paths(tmp_path):
         [[row[part] for row in rows if row[0] == path.name] for path in paths] for part in (slice(2, 6), 1)
     )
     images = [np.asarray(Image.open(path))[: 160 - i % 2] for i, path in enumerate(paths)]
-    fit = pickle.loads(pickle.dumps(fewsight.Detector().fit(images[:12], boxes[:12], labels[:12])))
+    fit = pickle.loads(pickle.dumps(fewsight.Detector(features="hog").fit(images[:12], boxes[:12], labels[:12])))
     assert fit.score(paths[12:], boxes[12:], labels[12:]) > 0.9
     found, nothing = fit.predict([Image.open(paths[15]), np.zeros((90, 90), np.uint8)])
     assert sorted(found.labels) == ["bar", "disc"] and nothing.boxes.shape == (0, 4)

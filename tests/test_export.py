@@ -48,7 +48,9 @@ def test_we_read_it_back_without_drift(cli, crops, tmp_path, form):
     assert [tuple(float(row[k]) for k in ("x", "y", "width", "height")) for row in read(tmp_path / "f.ids.csv")] == [
         BOX
     ] * 8
-    again = export(cli, cli.job("detect", tmp_path / "photos", "--boxes", path, "--min-confidence=0"), "coco")
+    again = export(
+        cli, cli.job("detect", tmp_path / "photos", "--features=hog", "--boxes", path, "--min-confidence=0"), "coco"
+    )
     assert {c["name"] for c in json.loads(again.read_text())["categories"]} == set(NAMES.values())
 
 
@@ -137,6 +139,8 @@ def test_sidecars_have_faces_on_the_stored_picture_and_keep_what_they_held(cli, 
 
 def test_a_photo_that_was_boxed_keeps_those_boxes(cli, tmp_path):
     boxes = [*write_scenes(tmp_path / "scenes", range(8))[:12], ("0.jpg", "disc", 100, 130, 25, 25)]
-    out = cli.job("detect", tmp_path / "scenes", "--boxes", cli.table("id,label,x,y,width,height", boxes))
+    out = cli.job(
+        "detect", tmp_path / "scenes", "--features=hog", "--boxes", cli.table("id,label,x,y,width,height", boxes)
+    )
     assert [100, 130, 25, 25] in [note["bbox"] for note in COCO(export(cli, out, "coco")).imgToAnns[1]]
     assert {"id": "0.jpg", "label": "disc", "count": "2"} in read(out / "counts.csv")

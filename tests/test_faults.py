@@ -46,6 +46,7 @@ def prepare(cli, job, names="abc", order=1):
         "select": [rows, "--labels", ("id,label", labels[:150])],
         "detect": [
             folder,
+            "--features=hog",
             "--boxes",
             ("id,label,x,y,width,height", [(i, names[c == "bar"], *box) for i, c, *box in boxes[:16]]),
         ],

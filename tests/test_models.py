@@ -35,7 +35,7 @@ def test_a_stored_model_answers_as_it_did(cli, model):
 
 def test_a_newer_format_is_refused_by_name(cli):
     cli.refuses(
-        "apply", changed(cli, "tagger", format=2), MODELS / "rows.csv", naming="format 2, from a newer fewsight"
+        "apply", changed(cli, "tagger", format=3), MODELS / "rows.csv", naming="format 3, from a newer fewsight"
     )
 
 

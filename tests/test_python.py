@@ -153,7 +153,7 @@ def test_a_cluster_equals_one_machine(client, tmp_path):
     (folder / "cut.jpg").write_bytes(b"\xff\xd8\xff" + bytes(50))
     alone, spread = fewsight.features(folder, no_cache=True), fewsight.dask.features(folder, no_cache=True)
     assert (spread.ids, spread.skipped) == (alone.ids, alone.skipped) and np.allclose(spread, alone, atol=1e-3)
-    for run in (fewsight.classify(spread, {"0.jpg": "a", "1.jpg": "b"}), fewsight.detect(folder, boxes)):
+    for run in (fewsight.classify(spread, {"0.jpg": "a", "1.jpg": "b"}), fewsight.detect(folder, boxes[:8])):
         one, many = run.model.apply(folder), fewsight.dask.apply(run.model, folder, client=client)
         assert (many.results, many.skipped, many.tables) == (one.results, one.skipped, one.tables)
     many.save(tmp_path / "out")

@@ -88,7 +88,7 @@ def detect(
     min_confidence: float | None = None,
     **more: "Unpack[Describing]",
 ) -> Run:
-    """Learn to find objects from boxes, which may be rows (id, label, x, y, width, height)."""
+    """Learn to find objects from boxes, which may be rows (id, label, x, y, width, height), or from clicks."""
     return _job("detect", locals())
 
 

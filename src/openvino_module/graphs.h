@@ -71,7 +71,7 @@ inline ov::OutputVector Outputs(const FewsightRequest& request,
   return outputs;
 }
 
-// These take 1 x channels x height x width.
+// These take 1 x channels x height x width. DINOv2 also takes loose patches, with their places.
 std::shared_ptr<ov::Model> BuildDinov2(const ov::Core& core, const FewsightRequest& request);
 std::shared_ptr<ov::Model> BuildResnet(const ov::Core& core, const FewsightRequest& request);
 std::shared_ptr<ov::Model> ReadOnnx(const ov::Core& core, const FewsightRequest& request);

@@ -33,15 +33,20 @@ def _numbered(images: Sequence[Any]) -> _core.Input:
 def _table(images: Sequence[Any], boxes: Sequence[Any], labels: Sequence[Any] | None) -> list[tuple[Any, ...]]:
     rows: list[tuple[Any, ...]] = []
     for i, (_, own) in enumerate(zip(images, boxes, strict=True)):
-        if len(own) and np.shape(own)[1:] != (4,):
-            raise ValueError(f"boxes[{i}] has the shape {np.shape(own)}. Give rows of x, y, width and height.")
+        if len(own) and np.shape(own)[1:] not in ((4,), (2,)):
+            raise ValueError(
+                f"boxes[{i}] has the shape {np.shape(own)}. Give rows of x, y, width and height, or of x and y."
+            )
         names = ["object"] * len(own) if labels is None else labels[i]
         rows += [(i, name, *box) for name, box in zip(names, np.asarray(own).tolist(), strict=True)] or [(i,)]
     return rows
 
 
 class Detector(ModelEstimator):
-    """Images are arrays, Pillow images or paths. `features="dinov2-small"` rescores and refines the boxes."""
+    """Finds objects with small heads on the tokens of dinov2-small. Images are arrays, Pillow images or paths.
+
+    `features="hog"` is faster and needs no download, but finds far fewer objects in cluttered photos.
+    """
 
     def __init__(
         self,
@@ -62,7 +67,7 @@ class Detector(ModelEstimator):
         return tags
 
     def fit(self, X: Sequence[Any], y: Sequence[Any], labels: Sequence[Any] | None = None) -> "Detector":
-        """`y[i]` has the boxes of all objects in image i, and `labels[i]` their classes. See `skipped_` afterwards."""
+        """`y[i]` has a box or a click for each object in image i, and `labels[i]` their classes. See `skipped_`."""
         options = {
             "boxes": _table(X, y, labels),
             "features": self.features,

@@ -31,10 +31,11 @@ std::string Text(const json& value) {
 
 void ReadBoxTable(const InputFile& file, bool may_be_empty, Boxes& boxes) {
   const Table table = ReadTable(file, {kIdColumn});
-  const WhereColumns where(table);
+  const WhereColumns where(table, /*clicks=*/true);
   if (!where.has_boxes() && !may_be_empty)
-    throw InputError("{}: has no boxes. It needs the columns x,y,width,height or xmin,ymin,xmax,ymax.",
-                     table.name);
+    throw InputError(
+        "{}: has no boxes. It needs the columns x,y,width,height or xmin,ymin,xmax,ymax, or for clicks x,y.",
+        table.name);
   const Index id = *table.Find(kIdColumn);
   const std::optional<Index> label = table.Find(kLabelColumn);
   const std::optional<Index> guess = table.Find("guess");
@@ -238,7 +239,8 @@ std::optional<Table> AsEditedResults(const TableSource& source) {
   return table.Find("guess") && table.Find(kLabelColumn) ? std::optional(std::move(table)) : std::nullopt;
 }
 
-WhereColumns::WhereColumns(const Table& table) : table_(table), seconds_(table.Find("seconds")) {
+WhereColumns::WhereColumns(const Table& table, bool clicks)
+    : table_(table), clicks_(clicks), seconds_(table.Find("seconds")) {
   using Names = std::array<std::string_view, 4>;
   for (const Names& names : {Names{"xmin", "ymin", "xmax", "ymax"}, Names{"x", "y", "width", "height"}}) {
     if (has_boxes() ||
@@ -247,6 +249,10 @@ WhereColumns::WhereColumns(const Table& table) : table_(table), seconds_(table.F
     corners_ = names[0] == "xmin";
     for (const std::string_view name : names) box_.push_back(*table.Find(name));
   }
+  // With columns such as w and h, boxes were meant.
+  const bool sized = table.Find("width") || table.Find("height") || table.Find("w") || table.Find("h");
+  if (clicks && !has_boxes() && !sized && table.Find("x") && table.Find("y"))
+    box_ = {*table.Find("x"), *table.Find("y")};
 }
 
 double WhereColumns::Number(const Record& row, Index column) const {
@@ -257,7 +263,11 @@ double WhereColumns::Number(const Record& row, Index column) const {
 Where WhereColumns::Read(const Record& row) const {
   Where where;
   if (seconds_ && !row[*seconds_].empty()) where.seconds = Number(row, *seconds_);
-  if (std::ranges::any_of(box_, [&](Index column) { return !row[column].empty(); })) {
+  const auto filled = [&](Index column) { return !row[column].empty(); };
+  if (std::ranges::none_of(box_, filled)) return where;
+  if (clicks_ && !corners_ && std::none_of(box_.begin() + 2, box_.end(), filled)) {
+    where.box = {std::floor(Number(row, box_[0])), std::floor(Number(row, box_[1])), 1, 1};
+  } else {
     const Box read{Number(row, box_[0]), Number(row, box_[1]), Number(row, box_[2]), Number(row, box_[3])};
     where.box = corners_ ? FromCorners(read.x, read.y, read.width, read.height) : read;
   }

@@ -15,6 +15,9 @@ namespace fewsight {
 
 inline constexpr const char* kNoClass = "object";
 
+// A click is held as the box of its one pixel, so that every table and format can carry it.
+inline bool IsClick(const Box& pixels) { return std::max(pixels.width, pixels.height) < 1.01; }
+
 struct Annotation {
   std::string id;     // Of the image, as the file writes it.
   std::string place;  // For messages.
@@ -48,10 +51,11 @@ std::optional<Table> AsEditedResults(const TableSource& source);
 // A number of pixels or seconds, or an error that names `place`.
 double Coordinate(std::string_view text, const std::string& place);
 
-// Reads the columns of a table that say where in an item a row is.
+// Reads the columns of a table that say where in an item a row is. With `clicks`, a row may have x and y
+// alone.
 class WhereColumns {
  public:
-  explicit WhereColumns(const Table& table);
+  explicit WhereColumns(const Table& table, bool clicks = false);
   bool has_boxes() const { return !box_.empty(); }
   Where Read(const Record& row) const;
 
@@ -59,7 +63,8 @@ class WhereColumns {
   double Number(const Record& row, Index column) const;
 
   const Table& table_;
-  std::vector<Index> box_;  // x, y, and width, height or the far corner.
+  std::vector<Index> box_;  // x, y, and any width, height or far corner.
+  bool clicks_;
   bool corners_ = false;
   std::optional<Index> seconds_;
 };

@@ -1,6 +1,7 @@
 // Matching boxes by IoU, and average precision (AP) as Pascal VOC and as COCO define it.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -13,10 +14,16 @@ struct GroundTruthBox {
   int label = 0;           // -1 for a place to ignore for every class.
   bool difficult = false;  // Finding it is neither right nor wrong.
   bool crowd = false;      // Likewise, and any number of boxes may lie inside it.
+  bool click = false;      // Only its centre is known.
 
   bool counts() const { return !difficult && !crowd; }
   bool IsOf(int of_label) const { return label == of_label || label < 0; }
   double IoU(const Box& found) const {
+    if (click) {  // From 1 at the centre of the found box, to a half on its edge.
+      const double across = std::abs(box.x - found.x + (box.width - found.width) / 2) / found.width;
+      const double down = std::abs(box.y - found.y + (box.height - found.height) / 2) / found.height;
+      return std::max(0.0, 1 - std::max(across, down));
+    }
     return crowd ? box.Intersection(found).area() / found.area() : box.IoU(found);
   }
 };

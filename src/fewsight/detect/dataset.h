@@ -13,6 +13,11 @@ namespace fewsight {
 struct AnnotatedImage {
   ImageShape shape;
   std::vector<GroundTruthBox> boxes;  // All the objects in it.
+
+  Index Count(int label) const {
+    return std::ranges::count_if(
+        boxes, [&](const GroundTruthBox& object) { return object.label == label && object.counts(); });
+  }
 };
 
 struct DetectionDataset {
@@ -22,7 +27,7 @@ struct DetectionDataset {
   std::function<Photo(Index photo, int min_side)> load;
 };
 
-// Photos are held out in turn.
+// For HOG, photos are held out in turn.
 inline constexpr int kDetectorFolds = 3;
 inline int FoldOf(Index photo) { return static_cast<int>(photo % kDetectorFolds); }
 

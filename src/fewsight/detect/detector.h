@@ -3,20 +3,21 @@
 
 #include <variant>
 
+#include "fewsight/detect/dense/train.h"
 #include "fewsight/detect/hog/train.h"
 
 namespace fewsight {
 
 struct Detector {
-  std::variant<HogScanner> scanner;
+  std::variant<HogScanner, DenseScanner> scanner;
   std::vector<Calibration> classes;
 
   static Index features() { return 0; }  // It takes no rows.
   int MinSide(ImageShape photo) const;   // To which a photo may be shrunk while it is decoded.
   void Prepare(Progress& progress) const;
 
-  // Class by class, most confident first. Safe on any thread, once prepared.
-  std::vector<Detection> Detect(const Photo& photo) const;
+  // Class by class, most confident first. Safe on any thread, once prepared. `cache` may be null.
+  std::vector<Detection> Detect(const Photo& photo, TokenCache* cache, const Progress& progress) const;
 };
 
 struct TrainedDetector {
@@ -25,7 +26,10 @@ struct TrainedDetector {
   std::vector<int> unlearnt;      // Classes that it will never find.
 };
 
+using ScannerOptions = std::variant<HogOptions, DenseOptions>;
+
 // At least one box must count.
-TrainedDetector TrainDetector(const DetectionDataset& dataset, const HogOptions& options, Progress& progress);
+TrainedDetector TrainDetector(const DetectionDataset& dataset, const ScannerOptions& options,
+                              Progress& progress);
 
 }  // namespace fewsight

@@ -77,7 +77,7 @@ std::string EncodeArray(const Matrix& array) {
 
 std::string EncodeModelFile(const ModelFile& model) {
   nlohmann::json manifest = model.manifest;
-  manifest["format"] = kModelFormat;
+  manifest.emplace("format", 1);
   std::deque<std::pair<std::string, std::string>> entries = {{kManifest, manifest.dump(1) + "\n"}};
   for (const auto& [name, array] : model.arrays.by_name)
     entries.emplace_back(name + ".npy", EncodeArray(array));

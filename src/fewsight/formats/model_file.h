@@ -9,7 +9,9 @@
 
 namespace fewsight {
 
-inline constexpr int kModelFormat = 1;
+// The newest that can be read. A manifest is written as format 1, which every release reads, unless it names
+// its own.
+inline constexpr int kModelFormat = 2;
 
 struct ModelFile {
   nlohmann::json manifest;

@@ -5,19 +5,15 @@
 #include "fewsight/base/text.h"
 #include "fewsight/formats/csv.h"
 #include "fewsight/jobs/detect_report.h"
-#include "fewsight/model/as_features.h"
+#include "fewsight/jobs/detect_summary.h"
 #include "fewsight/pipeline/continuation.h"
 #include "fewsight/pipeline/detection_dataset.h"
+#include "fewsight/pipeline/scanner_choice.h"
 
 namespace fewsight {
 namespace {
 
 constexpr int kWholeFrames = 100'000;
-
-Findings Find(const Model& model, const Photo& photo, std::optional<float> min_confidence,
-              Progress& progress) {
-  return model.Predict({.photo = &photo, .min_confidence = min_confidence}, progress);
-}
 
 std::vector<Scanned> ScanVideo(const Model& model, const Path& path, Index item, double rate,
                                std::optional<float> min_confidence, Progress& progress) {
@@ -35,8 +31,9 @@ std::vector<Scanned> ScanVideo(const Model& model, const Path& path, Index item,
     ParallelEach(std::ssize(batch), [&](Index i) {
       progress.ThrowIfCancelled();
       const ImageShape shape = batch[i].shape;
+      const Photo photo(batch[i], shape);
       frames[first + i] = {item, static_cast<double>(first + i) / rate, shape,
-                           Find(model, Photo(batch[i], shape), min_confidence, progress)};
+                           model.Predict({.photo = &photo, .min_confidence = min_confidence}, progress)};
     });
   }
   return frames;
@@ -49,6 +46,7 @@ std::vector<Scanned> ScanAll(const Model& model, Items& items, std::optional<flo
   const ImageSet& images = collection.images;
   std::vector<std::vector<Scanned>> by_item(collection.size());
   std::vector<std::optional<std::string>> reasons(collection.size());
+  TokenCache cache(*items.cache);
   detector.Prepare(progress);
   progress.Begin("Detecting", collection.size());
   ParallelEach(collection.size(), [&](Index item) {
@@ -61,7 +59,9 @@ std::vector<Scanned> ScanAll(const Model& model, Items& items, std::optional<flo
       const ImageShape shape = images.Header(item).shape;
       const Photo photo(images.Decode(item, {detector.MinSide(shape), model.input.pipeline->deep_range}),
                         shape);
-      by_item[item] = {{item, std::nullopt, shape, Find(model, photo, min_confidence, progress)}};
+      by_item[item] = {
+          {item, std::nullopt, shape,
+           model.Predict({.photo = &photo, .min_confidence = min_confidence, .cache = &cache}, progress)}};
     });
     progress.Advance();
   });
@@ -97,32 +97,30 @@ std::string FormatCounts(const Model& model, const Items& items, std::span<const
   return csv;
 }
 
-// The detector's own features need no extractor.
-FeaturePipeline ChooseRescorer(Method method, Items& items, Progress& progress) {
-  FeatureOptions& features = items.chosen;
-  if (features.ready != nullptr) return *features.ready;
-  const ImageStats stats = MeasureImages(items.collection.images, *items.cache, progress);
-  if (features.names.empty() || (features.names.size() == 1 && Lower(features.names[0]) == "hog")) {
-    features.names = {"hog"};
-    return {.name = "own", .deep_range = stats.deep_range};
-  }
-  FeaturePipeline pipeline =
-      ChoosePipeline(stats, features, [] { return nullptr; }, kModelsAsFeatures, progress);
-  if (pipeline.info().token_width == 0 || method == Method::kPaper)
-    throw InputError(
-        "detect has its own features, hog. Only --features dinov2-small can be added, and not to --method "
-        "paper.");
-  return pipeline;
+ScannerOptions ChooseScanner(const DetectOptions& options, Items& items, TokenCache& cache,
+                             Progress& progress) {
+  const NetworkSpec* const network = ChooseDetectorNetwork(options.method, items, progress);
+  if (network == nullptr)
+    return HogOptions{.method = options.method, .without = options.without, .seed = options.seed};
+  return DenseOptions{.network = network,
+                      .float32 = options.features.network.float32,
+                      .input_size = options.features.network.input_size,
+                      .cache = &cache,
+                      .seed = options.seed};
 }
 
 // If a photo vanishes meanwhile, it starts again without that one.
 std::pair<AttachedBoxes, TrainedDetector> Train(const BoxesByItem& boxes, const std::string& name,
-                                                Items& items, const HogOptions& options, Progress& progress) {
+                                                Items& items, const ScannerOptions& options,
+                                                Progress& progress) {
+  const BoxLimits limits = std::holds_alternative<HogOptions>(options)
+                               ? BoxLimits{.smallest = kSmallestObject}
+                               : BoxLimits{.smallest = kSmallestDenseObject, .clicks = true};
   Collection& collection = items.collection;
   const std::vector<Skipped> skipped = collection.skipped;
   std::optional<std::string> failure;
   for (std::size_t photos = 0;; collection.skipped = skipped) {
-    AttachedBoxes read = AttachBoxes(boxes, name, collection, items.pipeline->deep_range, progress);
+    AttachedBoxes read = AttachBoxes(boxes, name, collection, items.pipeline->deep_range, limits, progress);
     if (failure && read.items.size() >= photos) throw InputError("{}", *failure);
     photos = read.items.size();
     TrainedDetector trained;
@@ -158,18 +156,21 @@ void ScanPhotos(const Model& model, Items& items, std::optional<float> min_confi
   run.tables["counts.csv"] = FormatCounts(model, items, scanned, training);
   Subject subject = items.AsSubject("");
   subject.subtitle = fmt::format("{}, {} method", run.command, NameOf(model.method));
-  run.report = RenderDetectionReport(subject, model, scanned, training, progress);
+  run.report = RenderDetectionReport(subject, items, model, scanned, training, progress);
 }
 
 void VisitOptions(DetectOptions& options, OptionVisitor& visitor) {
   VisitOptions(options.input, visitor);
   VisitOptions(options.features, visitor);
   visitor.Drop({"regions", "groups", "parts", "mean", "std"});
-  visitor["features"].help = "hog, the default; or dinov2-small, which rescores and refines its boxes";
+  visitor["features"].help =
+      "dinov2-small, the default; or hog, which is faster, finds less and needs no download";
+  visitor["input-size"].help = "See a square photo at about this side; by default the boxes decide";
   visitor["frames"].help = "Scan this many frames a second of each video; by default 1";
   visitor
       .Files("boxes", "BOXES", options.boxes,
-             "All the objects in some of the photos. May be repeated; of each photo the last counts")
+             "All the objects in some of the photos, as boxes or clicks. May be repeated; of each photo the "
+             "last counts")
       .inherited = false;
   visitor.Choice("method", options.method, kMethodNames,
                  "Our best, or gradients, curvature and its self-similarity as published");
@@ -192,11 +193,11 @@ Run Detect(const DetectOptions& given, Progress& progress) {
   const std::string boxes_name =
       options.boxes.empty() ? (options.input.out / kLabelsFile).string() : options.boxes[0].name();
   items.chosen = options.features;
-  items.pipeline = ChooseRescorer(options.method, items, progress);
-  const HogOptions learning{
-      .method = options.method, .without = options.without, .network = *items.pipeline, .seed = options.seed};
+  TokenCache cache(*items.cache);
+  const ScannerOptions learning = ChooseScanner(options, items, cache, progress);
   auto [read, trained] = Train(boxes, boxes_name, items, learning, progress);
   const DetectionDataset& dataset = read.dataset;
+  if (trained.unlearnt.size() < dataset.classes.size()) SummariseTraining(dataset, trained, progress);
 
   Model model{.method = options.method,
               .classes = dataset.classes,
@@ -205,23 +206,11 @@ Run Detect(const DetectOptions& given, Progress& progress) {
               .predictor = std::move(trained.detector)};
   for (const AnnotatedImage& photo : dataset.photos)
     model.labels += std::ranges::count_if(photo.boxes, &GroundTruthBox::counts);
-  for (const int label : trained.unlearnt)
-    progress.Note(fmt::format("{} will not be found: it has no box, or no background, to learn from.",
-                              Quote(model.classes[label])));
   if (trained.unlearnt.size() == model.classes.size())
     throw InputError(
         "{}: the boxes fill their photos, which leaves no background to learn from. Add photos without "
         "objects, each as a row with only its id.",
         boxes_name);
-  double precision = 0;
-  for (int label = 0; label < std::ssize(model.classes); ++label)
-    precision +=
-        AveragePrecision(CurveOf(dataset, trained.held_out, label, &Detection::confidence), Protocol::kVoc) /
-        static_cast<double>(model.classes.size());
-  progress.Note(fmt::format("Learnt from {} boxes on {} photos.{}", model.labels, model.items,
-                            trained.held_out.empty()
-                                ? ""
-                                : fmt::format(" Average precision on those held out: {:.2f}.", precision)));
 
   const TrainingFindings training{.dataset = dataset, .items = read.items, .held_out = trained.held_out};
   Run run = StartRun("detect", ModelKind::kDetector, options, items);

@@ -12,7 +12,7 @@ namespace fewsight {
 struct DetectOptions {
   Source input;                    // Of a video, one frame a second by default.
   std::vector<TableSource> boxes;  // Of each photo, the last that names it counts.
-  FeatureOptions features;         // "hog", which is the default, or the network that rescores.
+  FeatureOptions features;         // "dinov2-small", which is the default, or "hog".
   Method method = Method::kDefault;
   std::vector<PaperPart> without;
   std::optional<float> min_confidence;  // By default each class's own threshold.

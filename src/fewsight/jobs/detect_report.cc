@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "fewsight/math/quantile.h"
 #include "fewsight/math/rows.h"
 #include "fewsight/report/page.h"
 
@@ -12,19 +13,81 @@ namespace {
 
 using nlohmann::json;
 
-constexpr Index kShownPhotos = 20;
-constexpr Index kShownMistakes = 15;
+constexpr int kPictureSide = 512;  // With these two counts, about the pixels of any other report.
+constexpr Index kShownPhotos = 12;
+constexpr Index kShownMistakes = 8;
+constexpr std::size_t kBoxesOnPicture = 300;
 constexpr Index kCountedPhotos = 300;
 constexpr Index kShownPairs = 60;
 constexpr Index kShownClasses = 20;
 
-// [x, y, width, height] in shares, the class, and whether it is a miss.
-void AddBox(const Box& box, ImageShape shape, int label, bool missed, json& item) {
-  const Box relative = box.Scaled(1.0 / shape.width, 1.0 / shape.height);
-  if (item["boxes"].size() < 300)
-    item["boxes"].push_back({Rounded(relative.x), Rounded(relative.y), Rounded(relative.width),
-                             Rounded(relative.height), label, missed});
-}
+struct DrawnBox {
+  Box box;
+  int label = 0;
+  bool missed = false;
+};
+
+// The photos on the page. Where the boxes would be too small to judge, it shows the part that has most of
+// them.
+class Gallery {
+ public:
+  Gallery(const Subject& photos, const Items& items, std::span<const Scanned> scanned)
+      : subject_(photos), scanned_(scanned) {
+    subject_.name = [&](Index i) { return photos.name(shown_[i].first); };
+    if (photos.picture)
+      subject_.picture = [&](Index i, int side) {
+        const auto& [row, part] = shown_[i];
+        return part ? items.AsExtractor().Picture(scanned_[row].item, {.box = part}, side)
+                    : photos.picture(row, side);
+      };
+  }
+
+  const Subject& subject() const { return subject_; }  // Its rows are the pictures that were added.
+
+  // A box is [x, y, width, height] in shares of the picture, the class, and whether it is a miss.
+  json Add(Index row, std::span<const DrawnBox> boxes, Page& page) {
+    const ImageShape shape = scanned_[row].shape;
+    const Box frame{0, 0, double(shape.width), double(shape.height)};
+    const Box part = scanned_[row].seconds ? frame : ChoosePart(frame, boxes);
+    shown_.emplace_back(row, part == frame ? std::nullopt : std::optional(part));
+    json item = page.PicturedItem(std::ssize(shown_) - 1);
+    item.update({{"boxes", json::array()}, {"part", part != frame}});
+    for (const auto& [box, label, missed] : boxes) {
+      const Box own = box.Intersection(part);
+      if (own.area() > 0 && item["boxes"].size() < kBoxesOnPicture)
+        item["boxes"].push_back({Rounded((own.x - part.x) / part.width),
+                                 Rounded((own.y - part.y) / part.height), Rounded(own.width / part.width),
+                                 Rounded(own.height / part.height), label, missed});
+    }
+    return item;
+  }
+
+ private:
+  static Box ChoosePart(const Box& frame, std::span<const DrawnBox> boxes) {
+    constexpr double kBoxesAcross = 24;  // Of the median size. Fewer are easier to judge, and show less.
+    std::vector<float> sizes;
+    for (const DrawnBox& one : boxes) sizes.push_back(static_cast<float>(std::sqrt(one.box.area())));
+    const double side = std::ceil(kBoxesAcross * std::max(1.0F, Median(sizes)));
+    const double width = std::min(side, frame.width);
+    const double height = std::min(side, frame.height);
+    Box best = frame;
+    Index most = 0;
+    for (const DrawnBox& one : boxes.first(std::min(boxes.size(), kBoxesOnPicture))) {
+      const Box part{
+          std::floor(std::clamp(one.box.x + (one.box.width - width) / 2, 0.0, frame.width - width)),
+          std::floor(std::clamp(one.box.y + (one.box.height - height) / 2, 0.0, frame.height - height)),
+          width, height};
+      const Index count = std::ranges::count_if(
+          boxes, [&](const DrawnBox& other) { return other.box.Intersection(part).area() > 0; });
+      if (count > most) std::tie(best, most) = std::pair(part, count);
+    }
+    return best;
+  }
+
+  Subject subject_;
+  std::span<const Scanned> scanned_;
+  std::vector<std::pair<Index, std::optional<Box>>> shown_;  // A row, and any part of it.
+};
 
 // For each cell, how much each of nine edge directions speaks for the object; and the strongest pairs of
 // cells.
@@ -68,16 +131,16 @@ void AddCurves(const Detector& detector, const TrainingFindings& training, Page&
 }
 
 void AddMistakes(const Detector& detector, std::span<const Scanned> scanned, const TrainingFindings& training,
-                 Page& page) {
+                 Gallery& gallery, Page& page) {
   Index misses = 0;
   Index alarms = 0;
-  std::vector<json> photos;
+  std::vector<std::pair<Index, std::vector<DrawnBox>>> photos;  // By their rows.
   std::vector<float> counts;
   for (const auto& [photo, found] : training.held_out) {
-    const auto& [shape, truth] = training.dataset.photos[photo];
-    json item = {{"row", std::ranges::lower_bound(scanned, training.items[photo], {}, &Scanned::item) -
-                             scanned.begin()},
-                 {"boxes", json::array()}};
+    const std::vector<GroundTruthBox>& truth = training.dataset.photos[photo].boxes;
+    const Index row =
+        std::ranges::lower_bound(scanned, training.items[photo], {}, &Scanned::item) - scanned.begin();
+    std::vector<DrawnBox> drawn;
     for (int label = 0; label < std::ssize(detector.classes); ++label) {
       std::vector<Box> boxes;
       for (const Detection& one : found) {
@@ -88,35 +151,37 @@ void AddMistakes(const Detector& detector, std::span<const Scanned> scanned, con
       const std::vector<Verdict> verdicts = JudgeBoxes(boxes, truth, label, 0.5, Protocol::kVoc, &taken);
       for (std::size_t i = 0; i < boxes.size(); ++i) {
         if (verdicts[i] != Verdict::kFalse) continue;
-        AddBox(boxes[i], shape, label, /*missed=*/false, item);
+        drawn.push_back({boxes[i], label});
         ++alarms;
       }
       for (std::size_t t = 0; t < truth.size(); ++t) {
         if (taken[t] || truth[t].label != label || !truth[t].counts()) continue;
-        AddBox(truth[t].box, shape, label, /*missed=*/true, item);
+        drawn.push_back({.box = truth[t].box, .label = label, .missed = true});
         ++misses;
       }
     }
-    counts.push_back(item["row"] < scanned.size() ? static_cast<float>(item["boxes"].size()) : 0);
-    photos.push_back(std::move(item));
+    counts.push_back(row < std::ssize(scanned) ? static_cast<float>(drawn.size()) : 0);
+    photos.emplace_back(row, std::move(drawn));
   }
   for (const Index i : Largest(counts, kShownMistakes)) {
-    if (counts[i] == 0) break;
-    photos[i].update(page.PicturedItem(photos[i]["row"]));
-    page.data["mistakes"].push_back(std::move(photos[i]));
+    if (counts[i] > 0) page.data["mistakes"].push_back(gallery.Add(photos[i].first, photos[i].second, page));
   }
   page.AddFigure(misses, fmt::format("misses on {} held-out photos", training.held_out.size()));
   page.AddFigure(alarms, "false alarms on them");
+  page.AddFigure(
+      fmt::format("{:.0f}%", 100 * CountingError(training.dataset, training.held_out, detector.classes)),
+      "error in their counts");
 }
 
 }  // namespace
 
-std::string RenderDetectionReport(const Subject& subject, const Model& model,
+std::string RenderDetectionReport(const Subject& subject, const Items& items, const Model& model,
                                   std::span<const Scanned> scanned, const TrainingFindings* training,
                                   Progress& progress) {
   const auto& detector = model.As<Detector>();
-  const auto& scanner = std::get<HogScanner>(detector.scanner);
-  Page page(subject, /*largest_tile=*/240);
+  const auto* const hog = std::get_if<HogScanner>(&detector.scanner);
+  Gallery gallery(subject, items, scanned);
+  Page page(gallery.subject(), kPictureSide);
   std::vector<Index> totals(detector.classes.size());
   std::vector<float> counts;
   std::vector<Index> occupied;
@@ -128,30 +193,30 @@ std::string RenderDetectionReport(const Subject& subject, const Model& model,
   page.AddFigure(subject.rows, "photos and frames");
   page.AddFigure(std::accumulate(totals.begin(), totals.end(), Index{0}),
                  fmt::format("detections in {} of them", occupied.size()));
-  for (const HogClass& one : scanner.classes) {
-    json entry = {{"name", Shorten(model.classes[page.data["objects"].size()])},
-                  {"count", totals[page.data["objects"].size()]},
-                  {"mirrored", one.mirrored},
-                  {"templates", json::array()}};
-    for (std::size_t t = 0; t < one.templates.size() && std::ssize(page.data["objects"]) < kShownClasses; ++t)
-      entry["templates"].push_back(DrawTemplate(one.templates[t], scanner.channels));
+  for (Index label = 0; label < std::ssize(totals); ++label) {
+    json entry = {
+        {"name", Shorten(model.classes[label])}, {"count", totals[label]}, {"templates", json::array()}};
+    if (hog != nullptr && label < kShownClasses) {
+      entry["mirrored"] = hog->classes[label].mirrored;
+      for (const Template& one : hog->classes[label].templates)
+        entry["templates"].push_back(DrawTemplate(one, hog->channels));
+    }
     page.data["objects"].push_back(std::move(entry));
   }
   for (const Index row : Spread(occupied, kShownPhotos)) {
-    json item = page.PicturedItem(row);
-    for (const Finding& one : scanned[row].found)
-      AddBox(*one.box, scanned[row].shape, one.label, /*missed=*/false, item);
-    page.data["detected"].push_back(std::move(item));
+    std::vector<DrawnBox> drawn;
+    for (const Finding& one : scanned[row].found) drawn.push_back({*one.box, one.label});
+    page.data["detected"].push_back(gallery.Add(row, drawn, page));
   }
   for (const Index row : Largest(counts, kCountedPhotos)) {
     std::vector<Index> own(std::min(kShownClasses, std::ssize(totals)));
     for (int label = 0; label < std::ssize(own); ++label)
       own[label] = std::ranges::count(scanned[row].found, label, &Finding::label);
-    page.data["counted"].push_back({{"id", page.Item(row)["id"]}, {"counts", own}});
+    page.data["counted"].push_back({{"id", Shorten(subject.name(row))}, {"counts", own}});
   }
   if (training != nullptr && !training->held_out.empty()) {
     AddCurves(detector, *training, page);
-    AddMistakes(detector, scanned, *training, page);
+    AddMistakes(detector, scanned, *training, gallery, page);
   }
   return page.Render(progress);
 }

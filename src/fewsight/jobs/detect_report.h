@@ -5,8 +5,7 @@
 #include <span>
 #include <string>
 
-#include "fewsight/model/model.h"
-#include "fewsight/report/subject.h"
+#include "fewsight/pipeline/items.h"
 
 namespace fewsight {
 
@@ -24,7 +23,7 @@ struct TrainingFindings {
   std::span<const HeldOut> held_out;
 };
 
-std::string RenderDetectionReport(const Subject& subject, const Model& model,
+std::string RenderDetectionReport(const Subject& subject, const Items& items, const Model& model,
                                   std::span<const Scanned> scanned, const TrainingFindings* training,
                                   Progress& progress);
 

@@ -81,8 +81,9 @@ std::vector<ClassPrecision> ScoreBoxes(std::span<const Answer> answers, const Pa
         std::ranges::find(classes, Fold(name), [](const ClassPrecision& one) { return Fold(one.name); }) -
         classes.begin();
     if (label == std::ssize(classes)) classes.push_back({name});
-    const GroundTruthBox object{InPixels(annotation, ids[item], inputs), static_cast<int>(label),
-                                annotation.difficult, annotation.crowd};
+    const Box box = InPixels(annotation, ids[item], inputs);
+    const GroundTruthBox object{box, static_cast<int>(label), annotation.difficult, annotation.crowd,
+                                IsClick(box)};
     if (object.box.area() == 0) continue;
     photos[item].truth.push_back(object);
     classes[label].boxes += object.counts() ? 1 : 0;

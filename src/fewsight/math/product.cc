@@ -37,7 +37,7 @@ Matrix Multiply(MatrixView a, Layout of_a, MatrixView b, Layout of_b) {
 
 }  // namespace
 
-void MultiplyBlock(MatrixView a, Layout of_a, MatrixView b, Layout of_b, MutableView out) {
+void MultiplyBlock(MatrixView a, Layout of_a, MatrixView b, Layout of_b, MutableView out, Into into) {
   const Index depth = ColsOf(a, of_a);
   Require(depth == RowsOf(b, of_b) && out.rows() == RowsOf(a, of_a) && out.cols() == ColsOf(b, of_b),
           "the shapes of a product must fit");
@@ -46,7 +46,7 @@ void MultiplyBlock(MatrixView a, Layout of_a, MatrixView b, Layout of_b, Mutable
   const auto size = [](Index value) { return static_cast<blasint>(value); };
   cblas_sgemm(CblasRowMajor, flag(of_a), flag(of_b), size(out.rows()), size(out.cols()), size(depth), 1,
               a.data(), size(std::max<Index>(a.stride(), 1)), b.data(), size(std::max<Index>(b.stride(), 1)),
-              0, out.data(), size(out.stride()));
+              into == Into::kAdd ? 1 : 0, out.data(), size(out.stride()));
 }
 
 Matrix Product(MatrixView a, MatrixView b) { return Multiply(a, Layout::kAsIs, b, Layout::kAsIs); }

@@ -6,9 +6,11 @@
 namespace fewsight {
 
 enum class Layout { kAsIs, kTransposed };
+enum class Into { kReplace, kAdd };
 
-// out = a b, on the calling thread.
-void MultiplyBlock(MatrixView a, Layout of_a, MatrixView b, Layout of_b, MutableView out);
+// out = a b, or out += a b, on the calling thread.
+void MultiplyBlock(MatrixView a, Layout of_a, MatrixView b, Layout of_b, MutableView out,
+                   Into into = Into::kReplace);
 
 Matrix Product(MatrixView a, MatrixView b);       // a b
 Matrix RowProducts(MatrixView a, MatrixView b);   // a b', the dot products of their rows

@@ -81,6 +81,61 @@ HogScanner LoadHog(const Model& model, const json& manifest, const ModelArrays& 
   return scanner;
 }
 
+std::string Name(std::size_t head, int part, const char* array) {
+  return fmt::format("head.{}.{}.{}", head, Head::kNames[part], array);
+}
+
+void SaveScanner(const DenseScanner& scanner, json& manifest, ModelArrays& arrays) {
+  const NetworkSpec& spec = scanner.backbone->spec();
+  manifest["format"] = 2;
+  manifest["dense"] = {{"network", spec.name},
+                       {"sha256", spec.weights.sha256},
+                       {"float32", scanner.backbone->float32()},
+                       {"side", scanner.resolution.side},
+                       {"zoom", scanner.resolution.zoom},
+                       {"heads", scanner.heads.size()}};
+  arrays.Put("centre", scanner.scaling.centre);
+  arrays.Put("factor", scanner.scaling.factor);
+  for (std::size_t head = 0; head < scanner.heads.size(); ++head) {
+    for (int part = 0; const auto& [weights, bias] : scanner.heads[head].layers) {
+      arrays.Put(Name(head, part, "weights"), weights);
+      arrays.Put(Name(head, part++, "bias"), bias);
+    }
+  }
+}
+
+DenseScanner LoadDense(const Model& model, const json& saved, const ModelArrays& arrays) {
+  constexpr int kLeastSide = 8;  // Tiles must be larger than their overlap.
+  constexpr int kLargestSide = 64;
+  constexpr int kLargestZoom = 16;
+  constexpr Index kLargestWidth = 512;
+  const NetworkSpec* const spec = FindNetwork(saved.at("network").get<std::string>());
+  if (spec == nullptr || !Backbone::CanBe(*spec) || saved.at("sha256") != spec->weights.sha256)
+    throw InputError("its network {} is unknown", saved["network"].dump());
+  DenseScanner scanner{.backbone = std::make_shared<Backbone>(*spec, saved.at("float32").get<bool>()),
+                       .resolution = {LoadCount(saved.at("side")), LoadCount(saved.at("zoom"))}};
+  const auto [side, zoom] = scanner.resolution;
+  if (side < kLeastSide || side > kLargestSide || zoom < 1 || zoom > kLargestZoom)
+    throw InputError("its side {} or its zoom {} is not valid", side, zoom);
+  const HeadShape shape{.token_width = scanner.backbone->token_width(),
+                        .width = arrays.Get(Name(0, Head::kProject, "bias"), 1, kAny).cols(),
+                        .cell_width = arrays.Get(Name(0, Head::kMix, "bias"), 1, kAny).cols(),
+                        .classes = std::ssize(model.classes)};
+  const int heads = LoadCount(saved.at("heads"));
+  if (std::min<Index>({heads, shape.width, shape.cell_width, shape.classes}) < 1 ||
+      std::max(shape.width, shape.cell_width) > kLargestWidth || !model.input.pipeline)
+    throw InputError("its heads are not valid");
+  scanner.scaling = {arrays.GetVector("centre", shape.token_width),
+                     arrays.GetVector("factor", shape.token_width)};
+  for (int head = 0; head < heads; ++head) {
+    for (int part = 0; auto& [weights, bias] : scanner.heads.emplace_back(shape).layers) {
+      weights = arrays.Get(Name(head, part, "weights"), weights.rows(), weights.cols());
+      bias = arrays.Get(Name(head, part++, "bias"), 1, bias.cols());
+    }
+  }
+  return scanner;
+}
+
 }  // namespace
 
 void Save(const Detector& detector, json& manifest, ModelArrays& arrays) {
@@ -91,7 +146,12 @@ void Save(const Detector& detector, json& manifest, ModelArrays& arrays) {
 }
 
 Predictor LoadDetector(const Model& model, const json& manifest, const ModelArrays& arrays) {
-  Detector detector{.scanner = LoadHog(model, manifest, arrays)};
+  Detector detector;
+  if (manifest.contains("dense")) {
+    detector.scanner = LoadDense(model, manifest["dense"], arrays);
+  } else {
+    detector.scanner = LoadHog(model, manifest, arrays);
+  }
   for (std::size_t label = 0; label < model.classes.size(); ++label) {
     const json& entry = manifest.at("detectors").at(label);
     detector.classes.push_back({.confidence = {entry.at("confidence").at(0), entry["confidence"].at(1)},
@@ -100,9 +160,9 @@ Predictor LoadDetector(const Model& model, const json& manifest, const ModelArra
   return detector;
 }
 
-Findings Predict(const Detector& detector, const Query& query, Progress& /*progress*/) {
+Findings Predict(const Detector& detector, const Query& query, Progress& progress) {
   Findings findings;
-  for (const Detection& one : detector.Detect(*query.photo)) {
+  for (const Detection& one : detector.Detect(*query.photo, query.cache, progress)) {
     if (one.confidence >= query.min_confidence.value_or(detector.classes[one.label].threshold))
       findings.push_back({.label = one.label, .confidence = one.confidence, .box = one.box});
   }

@@ -9,11 +9,14 @@
 
 namespace fewsight {
 
+class TokenCache;
+
 struct Query {
   const AnyMatrix* rows = nullptr;      // For all but a detector,
   const Photo* photo = nullptr;         // which takes this, as row 0.
   std::span<const Bag> bags;            // For a tagger. By default each row is alone.
   std::optional<float> min_confidence;  // By default the model's own threshold, or 0.
+  TokenCache* cache = nullptr;          // For a detector, which also works without.
 };
 
 struct Finding {

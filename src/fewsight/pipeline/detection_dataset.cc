@@ -4,13 +4,13 @@
 
 #include "fewsight/base/parallel.h"
 #include "fewsight/base/text.h"
-#include "fewsight/detect/hog/train.h"
+#include "fewsight/detect/clicks.h"
 #include "fewsight/pipeline/regions.h"
 
 namespace fewsight {
 
 AttachedBoxes AttachBoxes(const BoxesByItem& named, const std::string& boxes, Collection& collection,
-                          std::optional<DeepRange> deep_range, Progress& progress) {
+                          std::optional<DeepRange> deep_range, BoxLimits limits, Progress& progress) {
   constexpr Index kMaxClasses = 200;
 
   AttachedBoxes out;
@@ -46,14 +46,15 @@ AttachedBoxes AttachBoxes(const BoxesByItem& named, const std::string& boxes, Co
         }
         box = region->pixels;
       }
-      const bool tiny = std::sqrt(box.area()) < kSmallestObject;
+      const bool click = limits.clicks && IsClick(box);
+      const bool tiny = !click && std::sqrt(box.area()) < limits.smallest;
       if (tiny && !annotation.difficult && !annotation.crowd)
         collection.skipped.push_back(
             {collection.ids[items[i]],
              fmt::format("a box ({}) is under {} pixels a side, too small to learn from",
-                         EscapeBytes(annotation.place), kSmallestObject)});
+                         EscapeBytes(annotation.place), limits.smallest)});
       GroundTruthBox object{box, -1, annotation.difficult || annotation.IsOpenGuess() || tiny,
-                            annotation.crowd};
+                            annotation.crowd, click};
       if (object.counts() || !annotation.label.empty()) {
         const std::string name = annotation.label.empty() ? kNoClass : annotation.label;
         object.label = static_cast<int>(std::ranges::find(classes, name) - classes.begin());
@@ -73,8 +74,8 @@ AttachedBoxes AttachBoxes(const BoxesByItem& named, const std::string& boxes, Co
       })) {
     throw InputError(
         "{}: has no box to learn from. Each is too small, a crowd, difficult, a guess that was not "
-        "corrected, or on a photo that cannot be read.",
-        boxes);
+        "corrected, or on a photo that cannot be read.{}",
+        boxes, limits.clicks ? "" : " Clicks and small boxes need --features dinov2-small.");
   }
 
   // So that the order of the rows does not matter.
@@ -90,6 +91,7 @@ AttachedBoxes AttachBoxes(const BoxesByItem& named, const std::string& boxes, Co
     });
   }
   classes = std::move(sorted);
+  GiveClicksSizes(out.dataset);
   out.dataset.load = [&collection, deep_range, items = out.items, photos = out.dataset.photos](Index photo,
                                                                                                int min_side) {
     std::optional<Photo> loaded;

@@ -16,9 +16,15 @@ struct AttachedBoxes {
   std::vector<Index> items;  // For each of its photos.
 };
 
+// What a scanner can learn from.
+struct BoxLimits {
+  double smallest = 0;  // The root of a box's area.
+  bool clicks = false;
+};
+
 // Only the photos that a person looked at. Errors name `boxes`. A box that cannot be used is added to the
 // collection's skipped list, and its place is not taken for background.
 AttachedBoxes AttachBoxes(const BoxesByItem& named, const std::string& boxes, Collection& collection,
-                          std::optional<DeepRange> deep_range, Progress& progress);
+                          std::optional<DeepRange> deep_range, BoxLimits limits, Progress& progress);
 
 }  // namespace fewsight

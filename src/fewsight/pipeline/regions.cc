@@ -140,6 +140,11 @@ PlacedBoxes ReadRegions(const RegionSpec& spec, Collection& collection, IdMemory
   if (spec.kind != RegionKind::kFile)
     return FindRegions(spec.kind, collection.images, collection.size(), cache, progress);
   Boxes read = ReadBoxes(spec.boxes);
+  if (std::ranges::all_of(read.annotations, [](const Annotation& one) {
+        return !one.relative && one.box.width == 1 && one.box.height == 1;
+      }))
+    throw InputError("{}: has only clicks, and --regions needs boxes. Add the columns width,height.",
+                     spec.boxes.name());
   FollowPictures(read, spec.boxes, memory, progress);
   PlacedAnnotations placed = PlaceAnnotations(read, spec.boxes.name(), collection, progress);
   PlacedBoxes out{.unsearched = std::move(placed.unsearched)};

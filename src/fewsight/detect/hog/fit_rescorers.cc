@@ -3,8 +3,6 @@
 #include <cmath>
 
 #include "fewsight/detect/hog/parameters.h"
-#include "fewsight/math/decompose.h"
-#include "fewsight/math/product.h"
 #include "fewsight/math/rows.h"
 
 namespace fewsight {
@@ -14,7 +12,6 @@ namespace {
 struct Proposals {
   Index photo = 0;
   std::vector<Detection> found;
-  std::vector<RoiTokens> rois;
   std::vector<std::vector<float>> descriptions;
 };
 
@@ -26,41 +23,11 @@ float Merit(const AnnotatedImage& truth, int label, const Box& box) {
   return static_cast<float>(std::clamp(5 * (best - 0.5), -1.0, 1.0));
 }
 
-// Ridge regression of whether a patch lies inside the object that its box is nearest to. Empty if no box is
-// near one.
-std::vector<float> LearnInside(const DetectionDataset& dataset, int label,
-                               std::span<const Proposals> all_proposals, std::optional<int> without_fold) {
-  std::vector<Matrix> rows;
-  std::vector<float> targets;
-  for (const auto& [photo, found, rois, descriptions] : all_proposals) {
-    const std::vector<GroundTruthBox>& truth = dataset.photos[photo].boxes;
-    for (std::size_t i = 0; i < rois.size() && FoldOf(photo) != without_fold && rows.size() < 200; ++i) {
-      const auto overlap = [&, &box = found[i].box](const GroundTruthBox& object) {
-        return object.label == label && object.counts() ? object.IoU(box) : 0;
-      };
-      if (truth.empty() || overlap(std::ranges::max(truth, {}, overlap)) < 0.3) continue;
-      const Box object = std::ranges::max(truth, {}, overlap).box;
-      Matrix& patches = rows.emplace_back(rois[i].patches.rows(), rois[i].patches.cols() + 1, 1.0F);
-      for (Index p = 0; p < patches.rows(); ++p) {
-        std::ranges::copy(rois[i].patches.row(p), patches.row(p).begin());
-        targets.push_back(static_cast<float>(
-            2 * rois[i].PatchBox(p).Intersection(object).area() / rois[i].PatchBox(p).area() - 1));
-      }
-    }
-  }
-  if (rows.empty()) return {};
-  const Matrix patches = Stack(rows);
-  const Matrix root =
-      WhiteningFactor(CrossProduct(patches, patches), 2e-4 * static_cast<double>(patches.rows()));
-  const Matrix weights = RowProducts(Product(Product(AsRow(targets), patches), root), root);
-  return {weights.values().begin(), weights.values().end()};
-}
-
 Rescorer FitRescorer(const DetectionDataset& dataset, int label, std::span<const Proposals> all_proposals,
                      std::optional<int> without_fold) {
   std::vector<std::span<const float>> rows;
   std::vector<float> merits;
-  for (const auto& [photo, found, rois, descriptions] : all_proposals) {
+  for (const auto& [photo, found, descriptions] : all_proposals) {
     for (std::size_t i = 0; i < descriptions.size() && FoldOf(photo) != without_fold; ++i) {
       rows.emplace_back(descriptions[i]);
       merits.push_back(Merit(dataset.photos[photo], label, found[i].box));
@@ -85,27 +52,12 @@ struct Trial {
   double precision = -1;
 };
 
-// Each photo is outlined and rescored by what the other folds teach. The share of the new score that does
-// best wins.
-Trial TryRescoring(const DetectionDataset& dataset, int label, std::span<Proposals> all_proposals, bool paper,
-                   bool refine) {
-  const auto fold_or_none = [](Index fold) {
-    return fold < kDetectorFolds ? std::optional(static_cast<int>(fold)) : std::nullopt;
-  };
-  const auto insides = ParallelMap(kDetectorFolds + 1, 1, [&](Index fold, Index) {
-    return refine ? LearnInside(dataset, label, all_proposals, fold_or_none(fold)) : std::vector<float>();
-  });
-  ParallelEach(std::ssize(all_proposals), [&](Index s) {
-    auto& [photo, found, rois, descriptions] = all_proposals[s];
-    if (!rois.empty()) descriptions.clear();
-    for (std::size_t i = 0; i < rois.size(); ++i) {
-      if (!insides[FoldOf(photo)].empty())
-        found[i].box = RefineBox(rois[i], insides[FoldOf(photo)], found[i].box);
-      descriptions.push_back(DescribeBox(rois[i], found[i].box));
-    }
-  });
+// Each photo is rescored by what the other folds teach. The share of the new score that does best wins.
+Trial TryRescoring(const DetectionDataset& dataset, int label, std::span<const Proposals> all_proposals,
+                   bool paper) {
   std::vector<Rescorer> rescorers = ParallelMap(kDetectorFolds + 1, 1, [&](Index fold, Index) {
-    return FitRescorer(dataset, label, all_proposals, fold_or_none(fold));
+    return FitRescorer(dataset, label, all_proposals,
+                       fold < kDetectorFolds ? std::optional(static_cast<int>(fold)) : std::nullopt);
   });
   const auto scores = ParallelMap(std::ssize(all_proposals), 1, [&](Index s, Index) {
     Matrix rows;
@@ -115,14 +67,13 @@ Trial TryRescoring(const DetectionDataset& dataset, int label, std::span<Proposa
     return rows.empty() || rescorer.centre.empty() ? std::vector<float>() : rescorer.Score(std::move(rows));
   });
   Trial best{std::move(rescorers.back())};
-  best.rescorer.inside = insides.back();
   for (const float share : {0.4F, 0.0F, 0.6F, 0.8F}) {
     if (share > 0 && best.rescorer.centre.empty()) continue;
     std::vector<HeldOut> held_out;
     for (std::size_t s = 0; s < all_proposals.size(); ++s) {
       std::vector<Detection>& found =
           held_out.emplace_back(all_proposals[s].photo, all_proposals[s].found).found;
-      Rescore({.share = share, .inside = insides.back()}, scores[s], found);
+      Rescore({.share = share}, scores[s], found);
       if (!paper) PenaliseNested(found);
     }
     const double precision =
@@ -141,10 +92,8 @@ std::vector<HeldOut> FitRescorers(const DetectionDataset& dataset, std::span<con
                                   const FoldTemplates& folds, HogScanner& scanner, Progress& progress) {
   const Index classes = std::ssize(scanner.classes);
   const bool paper = scanner.method == Method::kPaper;
-  scanner.Prepare(progress);
-  const bool network = scanner.has_network();
-  // A region of interest takes 400 KB, and a description 16.
-  const Index max_rescored = std::max<Index>(4, (network ? 800 : 8000) / (classes * std::ssize(photos)));
+  constexpr Index kMaxDescriptions = 8000;  // Of 16 KB each.
+  const Index max_rescored = std::max<Index>(4, kMaxDescriptions / (classes * std::ssize(photos)));
   std::vector<std::vector<Proposals>> all_proposals(classes, std::vector<Proposals>(photos.size()));
   progress.Begin("Checking on held-out photos", std::ssize(photos));
   ParallelEach(std::ssize(photos), [&](Index i) {
@@ -157,14 +106,10 @@ std::vector<HeldOut> FitRescorers(const DetectionDataset& dataset, std::span<con
           photos[i], FindObjects(pyramid, scanner.channels, unseen.empty() ? one.templates : unseen,
                                  one.sizes, photo.frame(), /*vote=*/!paper)};
       for (Detection& each : proposals.found) each.label = label;
-      for (Index d = 0; !paper && d < std::min(max_rescored, CountToRescore(proposals.found, network)); ++d) {
-        const Box& box = proposals.found[d].box;
-        if (network) {
-          proposals.rois.push_back(ExtractRoi(scanner.network, photo, box));
-        } else {
-          proposals.descriptions.push_back(DescribeBox(photo, scanner.channels.palette, box));
-        }
-      }
+      for (Index d = 0;
+           !paper && d < std::min(max_rescored, CountToRescore(proposals.found, /*network=*/false)); ++d)
+        proposals.descriptions.push_back(
+            DescribeBox(photo, scanner.channels.palette, proposals.found[d].box));
     }
     progress.Advance();
   });
@@ -175,14 +120,8 @@ std::vector<HeldOut> FitRescorers(const DetectionDataset& dataset, std::span<con
 
   for (int label = 0; label < classes; ++label) {
     HogClass& one = scanner.classes[label];
-    Trial trial = TryRescoring(dataset, label, all_proposals[label], paper, /*refine=*/false);
-    if (network) {
-      if (Trial refined = TryRescoring(dataset, label, all_proposals[label], paper, /*refine=*/true);
-          refined.precision > trial.precision)
-        trial = std::move(refined);
-    }
-    if (!trial.rescorer.centre.empty() && (trial.rescorer.share > 0 || !trial.rescorer.inside.empty()))
-      one.rescorer = std::move(trial.rescorer);
+    Trial trial = TryRescoring(dataset, label, all_proposals[label], paper);
+    if (!trial.rescorer.centre.empty() && trial.rescorer.share > 0) one.rescorer = std::move(trial.rescorer);
 
     for (std::size_t i = 0; i < photos.size(); ++i)
       std::ranges::copy(trial.held_out[i].found, std::back_inserter(all[i].found));

@@ -38,7 +38,7 @@ struct Rescorer {
   std::vector<float> centre;  // Descriptions less this are scaled to length 1.
   KernelRidge readout;
   float share = 0;            // Of the new score, beside the template's.
-  std::vector<float> inside;  // With a network: see Outline. Empty if boxes are better as they are.
+  std::vector<float> inside;  // With a network: see RefineBox. Empty if boxes are better as they are.
 
   std::vector<float> Score(Matrix descriptions) const;
 };

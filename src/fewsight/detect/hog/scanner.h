@@ -20,7 +20,7 @@ struct HogScanner {
   // The longer sides of the photos that it was learnt from. On photos beyond those, it looks for sizes in
   // proportion too.
   SizeRange photo_sides;
-  FeaturePipeline network;  // Empty unless one rescores.
+  FeaturePipeline network;  // Empty, but in models of release 0.1.0 whose boxes a network rescores.
 
   bool has_network() const { return network.info().token_width > 0; }
 

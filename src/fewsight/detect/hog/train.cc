@@ -63,7 +63,6 @@ class Training {
       : dataset_(dataset), options_(options), progress_(progress), random_(options.seed) {
     scanner_.channels.curvature = paper();
     scanner_.photo_sides = {HUGE_VAL, 0};
-    scanner_.network = options.network;
     scanner_.method = options.method;
     for (const AnnotatedImage& photo : dataset.photos) {
       const double side = std::max(photo.shape.width, photo.shape.height);

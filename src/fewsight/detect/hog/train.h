@@ -13,7 +13,6 @@ inline constexpr std::string_view kPaperPartNames[] = {"curvature", "self-simila
 struct HogOptions {
   Method method = Method::kDefault;
   std::vector<PaperPart> without;
-  FeaturePipeline network;  // Empty, or one with patch tokens, which rescores and refines the boxes.
   std::uint64_t seed = 0;
 };
 

@@ -1,16 +1,17 @@
 // The sections of detect.
 
 const drawBoxes = (boxes) => (pen, _, [left, top, width, height]) => {
+  const stroke = pen.canvas.width / 256;
   for (const [x, y, w, h, label, missed] of boxes) {
-    pen.setLineDash(missed ? [10, 7] : []);
-    for (const [style, lineWidth] of [["#fff", 7], [missed ? "#e5202e" : colour(label), 4]]) {
+    pen.setLineDash(missed ? [3 * stroke, 2 * stroke] : []);
+    for (const [style, lineWidth] of [["#fff", 1.75 * stroke], [missed ? "#e5202e" : colour(label), stroke]]) {
       Object.assign(pen, { strokeStyle: style, lineWidth });
       pen.strokeRect(left + x * width, top + y * height, w * width, h * height);
     }
   }
 };
 
-const boxedPhotos = (items) => el("div", { class: "tiles large huge" }, items.map((item) => tile(item, "", drawBoxes(item.boxes))));
+const boxedPhotos = (items) => el("div", { class: "tiles large boxed" }, items.map((item) => tile(item, item.part ? "a part, enlarged" : "", drawBoxes(item.boxes))));
 const legend = (text) => data.objects.flatMap((object, i) => [dot(i), `${object.name}${text(object, i)}\u2003`]);
 
 function templatePicture({ across, down, edges, pairs, kept }) {
@@ -41,7 +42,7 @@ const templates = () => section("Templates", ["The edges that speak for each cla
   el("div", { class: "sets" }, data.objects.map((object, i) => object.templates.length > 0 && el("div", {},
     el("h3", {}, dot(i), object.name, !object.mirrored && " (faces one way)"), el("div", { class: "sets" }, object.templates.map(templatePicture))))));
 
-const precisionCurves = () => section("Precision against recall", ["Up is the share of boxes that are right, and across the share of objects found. On boxed photos, each held out from the last fit. A dot is the default threshold. Average precision: ",
+const precisionCurves = () => section("Precision against recall", ["Up is the share of boxes that are right, and across the share of objects found. On boxed photos, each held out from the fit that searched it. A dot is the default threshold. Average precision: ",
   ...legend((_, i) => ` ${data.curves[i]?.precision.toFixed(2) ?? ""}`)],
   chart("Precision against recall", [0, 0.25, 0.5, 0.75, 1].map((x) => [x, percent(x)]), data.curves));
 
@@ -54,5 +55,5 @@ jobs.push(() => data.objects && [
   data.detected && section("Detections", legend((object) => `: ${count(object.count)}`), boxedPhotos(data.detected)),
   pair(data.curves && precisionCurves(), photoCounts()),
   data.mistakes && section("Misses and false alarms", "On the held-out photos that have most. A dashed red box was missed. A solid one is a false alarm, or an object that has no box yet.", boxedPhotos(data.mistakes)),
-  templates(),
+  data.objects.some((object) => object.templates.length > 0) && templates(),
 ]);
