@@ -1,7 +1,9 @@
 """Adds to data/models a small model of each kind that it lacks, with its answers. It never replaces one."""
 
+import json
 import shutil
 import tempfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,19 @@ from PIL import Image
 from support import Cli, blobs, first_of_each, write_album, write_scenes
 
 MODELS = Path(__file__).parent / "data/models"
+
+
+def keep_one_head(path):
+    """Each takes a megabyte."""
+    with zipfile.ZipFile(path) as old:
+        kept = [name for name in old.namelist() if not name.startswith("head.") or name.startswith("head.0.")]
+        entries = {name: old.read(name) for name in kept}
+    manifest = json.loads(entries["manifest.json"])
+    manifest["dense"]["heads"] = 1
+    with zipfile.ZipFile(path, "w") as new:
+        for name, content in (entries | {"manifest.json": json.dumps(manifest, indent=1)}).items():
+            new.writestr(name, content)
+
 
 with tempfile.TemporaryDirectory() as scratch:
     cli, (x, y) = Cli(Path(scratch)), blobs(72, 24, spread=1.2)
@@ -50,5 +65,7 @@ with tempfile.TemporaryDirectory() as scratch:
     }.items():
         if not (model := MODELS / f"{name}.fewsight").exists():
             shutil.copy(cli.job(*job) / "model.fewsight", model)
+            if name == "detector-dense":
+                keep_one_head(model)
             items = MODELS / ("scene.png" if job[1].is_dir() else "rows.csv")
             shutil.copy(cli.job("apply", model, items) / "results.csv", model.with_suffix(".csv"))

@@ -185,7 +185,7 @@ def test_boxes_follow_what_was_said(cli, seed):
     names = {f"{number}.jpg": f"{number}.jpg" for number in range(6)}  # Each first name with the present one.
     said = {name: {box[1:] for box in boxes if box[0] == name} for name in list(names)[:4]}
     own = cli.table("id,label,x,y,width,height", [box for box in boxes if box[0] in said])
-    cli.run("detect", root, "--boxes", own, "-o", out)
+    cli.run("detect", root, "--boxes", own, "--features=hog", "-o", out)
 
     def move(photo):
         (root / names[photo]).rename(root / (name := f"{rng.random()}.jpg"))

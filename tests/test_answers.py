@@ -143,11 +143,14 @@ def test_the_crop_that_was_chosen_for_a_photos_label_is_a_guess(cli, album, labe
 def test_exported_boxes_that_were_guesses_teach_nothing(cli, tmp_path, form):
     scenes = tmp_path / "scenes"
     boxes = [box for box in write_scenes(scenes, range(8)) if box[0] < "5"]
-    out = cli.job("detect", scenes, "--boxes", cli.table("id,label,x,y,width,height", boxes))
+    out = cli.job("detect", scenes, "--features=hog", "--boxes", cli.table("id,label,x,y,width,height", boxes))
     cli.run("export", out, "--to", form, "-o", path := cli.fresh("" if form in ("voc", "yolo") else ".json"))
-    assert "from 10 boxes on 5 photos" in cli.run("detect", scenes, "--boxes", path, "-o", cli.fresh()).stderr
+    assert (
+        "from 10 boxes on 5 photos"
+        in cli.run("detect", scenes, "--features=hog", "--boxes", path, "-o", cli.fresh()).stderr
+    )
     (path.parent / f".{path.name}.guesses.csv").unlink()
-    assert "on 8 photos" in cli.run("detect", scenes, "--boxes", path, "-o", cli.fresh()).stderr
+    assert "on 8 photos" in cli.run("detect", scenes, "--features=hog", "--boxes", path, "-o", cli.fresh()).stderr
 
 
 def test_a_guess_that_is_moved_to_another_folder_is_a_label(cli, album, out, tmp_path):

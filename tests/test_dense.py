@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import zipfile
 from types import SimpleNamespace
@@ -9,9 +10,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from support import Cli, read, rendered, write_scenes
+from support import Cli, Server, read, rendered, write_scenes
 
 HEADER = "id,label,x,y,width,height"
+pytestmark = pytest.mark.slow
+
+
+def megabytes(said):
+    return float(re.findall(r"([\d.]+) MB", said)[0])
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +47,20 @@ def test_threads_and_row_order_change_nothing_and_the_tokens_are_reused(learnt):
     cli, kept = learnt.cli, learnt.cli.run("cache").stdout
     again = cli.job("detect", learnt.folder, "--boxes", cli.table(HEADER, learnt.given[::-1]), "--threads", 1)
     assert (again / "model.fewsight").read_bytes() == (learnt.out / "model.fewsight").read_bytes()
-    assert cli.run("cache").stdout == kept and float(re.findall(r"([\d.]+) MB", kept)[0]) > 10
+    assert cli.run("cache").stdout == kept and megabytes(kept) > 10
+
+
+def test_the_page_trains_it_again_from_the_tokens_that_it_has(learnt):
+    cli, kept = learnt.cli, learnt.cli.run("cache").stdout
+    out = shutil.copytree(learnt.out, cli.fresh())
+    with Server(cli, out) as server:
+        change = {"cards": [0], "rows": [{"label": "new", "box": [100, 20, 40, 40]}]}
+        assert server.request("answers", {"changes": [change]}) == 200
+        assert server.request("learn", {"now": True}) == 200
+        assert server.stop() == 130
+    info = cli.json("info", out)
+    assert "new" in info["classes"] and info["features"] == "dinov2-small"
+    assert megabytes(cli.run("cache").stdout) < megabytes(kept) + 0.5  # A picture's tokens are more.
 
 
 def test_video_and_photos_of_any_shape_are_scanned(learnt, tmp_path):
@@ -88,7 +107,6 @@ def test_clicks_stand_in_for_boxes(learnt):
     cli.refuses("suggest", learnt.folder, "--regions", given, naming="only clicks")
 
 
-@pytest.mark.slow
 def test_small_objects_are_found_on_tiles(cli, tmp_path):
     (folder := tmp_path / "field").mkdir()
     rng, boxes = np.random.default_rng(0), []

@@ -35,6 +35,7 @@ def coco(boxes, crowds=()):
 
 
 @pytest.mark.parametrize("options", [[HOG], ["--method", "paper"]])
+@pytest.mark.slow
 def test_it_finds_the_objects_in_photos_that_had_no_boxes(cli, scenes, options):
     folder, boxes = scenes
     out = cli.job("detect", folder, "--boxes", cli.table(HEADER, boxes[:24]), *options)

@@ -144,7 +144,9 @@ def test_tags_are_corrected_and_learnt_from(cli, serve, visit, album):
 
 def test_boxes_are_judged_drawn_and_trained_on(cli, serve, visit, tmp_path):
     boxes = write_scenes(tmp_path / "scenes", range(12))
-    out = cli.job("detect", tmp_path / "scenes", "--boxes", cli.table("id,label,x,y,width,height", boxes[:16]))
+    out = cli.job(
+        "detect", tmp_path / "scenes", "--features=hog", "--boxes", cli.table("id,label,x,y,width,height", boxes[:16])
+    )
     page = visit(serve(out))
     press(page, "End", "Space")
     expect(page.locator("#stage rect.guessed")).to_have_count(2)
