@@ -15,7 +15,7 @@ TIMED_EPOCHS, USUAL_EPOCHS = 2, 100
 HF_HOME = os.environ.get("HF_HOME") or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "huggingface"
 
 
-def both(seconds: float, processor: float, unit: float = 1) -> str:
+def both(seconds: float, processor: float, *, unit: float = 1) -> str:
     return f"{seconds * unit:.0f} ({processor * unit:.0f})"
 
 
@@ -53,14 +53,14 @@ def compare(options: Namespace, scratch: Path) -> None:
             precision(out / "test", data / "test"),
             *(both(cost.seconds, cost.processor_seconds) for cost in (first, again)),
             f"{first.megabytes:.0f}",
-            both(scan.seconds, scan.processor_seconds, 1000 / len(list(photos.iterdir()))),
+            both(scan.seconds, scan.processor_seconds, unit=1000 / len(list(photos.iterdir()))),
         )
         if options.yolo:
             peer = [options.yolo, Path(__file__).with_name("yolo_peer.py"), write_yolo(data / "train", out / "yolo")]
             said = subprocess.check_output([*peer, photos, str(TIMED_EPOCHS)], cwd=out, text=True)
             theirs = json.loads(said.splitlines()[-1])
-            training = both(*theirs["epoch"], USUAL_EPOCHS)
-            print_row("", f"YOLO11n, {USUAL_EPOCHS} epochs", "", training, "", "", both(*theirs["photo"], 1000))
+            training = both(*theirs["epoch"], unit=USUAL_EPOCHS)
+            print_row("", f"YOLO11n, {USUAL_EPOCHS} epochs", "", training, "", "", both(*theirs["photo"], unit=1000))
 
 
 def scale(options: Namespace, scratch: Path) -> None:

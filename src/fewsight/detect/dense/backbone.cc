@@ -42,7 +42,7 @@ void TileFeatures::GetToken(Index patch, std::span<float> out) const {
 }
 
 void TokenCache::Put(const std::string& key, std::string value) {
-  if ((room_ -= std::ssize(value)) >= 0) cache_.Put(key, std::move(value));
+  if (room_.fetch_sub(std::ssize(value)) >= std::ssize(value)) cache_.Put(key, std::move(value));
 }
 
 void Backbone::Prepare(int side, Progress& progress) {
