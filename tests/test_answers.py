@@ -253,7 +253,7 @@ def test_an_export_and_its_classes_may_be_renamed(cli, album, out, tmp_path):
 
 def test_a_turned_photo_keeps_its_label_and_not_its_boxes(cli, tmp_path):
     boxes = write_scenes(scenes := tmp_path / "scenes", range(5))
-    found = cli.job("detect", scenes, "--boxes", cli.table("id,label,x,y,width,height", boxes))
+    found = cli.job("detect", scenes, "--features=hog", "--boxes", cli.table("id,label,x,y,width,height", boxes))
     out = cli.job(
         "classify", scenes, "--labels", cli.table("id,label", [("0.jpg", "a"), ("1.jpg", "b")]), "--features=hog"
     )
@@ -265,7 +265,7 @@ def test_a_turned_photo_keeps_its_label_and_not_its_boxes(cli, tmp_path):
 
 def test_judged_boxes_show_in_the_results_and_accepting_one_removes_no_other(cli, tmp_path):
     boxes = write_scenes(scenes := tmp_path / "scenes", range(7))
-    out = cli.job("detect", scenes, "--boxes", cli.table("id,label,x,y,width,height", boxes[:10]))
+    out = cli.job("detect", scenes, "--features=hog", "--boxes", cli.table("id,label,x,y,width,height", boxes[:10]))
     rows = read(out / "results.csv")
     own, new, wrong = (next(row for row in rows if row["id"] == f"{n}.jpg" and row["label"]) for n in (0, 5, 6))
     own["guess"] = new["guess"] = wrong["label"] = ""
