@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 from support import PROGRAM, answers, is_right
 
+pytestmark = pytest.mark.slow
+
 
 def python(script, *arguments):
     environment = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
@@ -79,8 +81,6 @@ def test_many_classes_stay_within_the_stated_memory(cli):
     labels = cli.table("id,label", [(row, f"c{row % classes}") for row in range(2 * classes)])
     script = """
 import resource, subprocess, sys
-
-pytestmark = pytest.mark.slow
 subprocess.run(sys.argv[1:], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
