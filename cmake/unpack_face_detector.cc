@@ -3,10 +3,13 @@
 
 #include <cstdio>
 
-int main() {
+int main() try {
   const std::string bytes = dlib::get_serialized_frontal_faces();
   std::printf("#include <string>\nnamespace fewsight {\nstd::string SerialisedFaceDetector() { return {\"");
   for (const unsigned char byte : bytes) std::printf("\\%o", byte);
   std::printf("\", %zu}; }\n}\n", bytes.size());
   return std::fflush(stdout) == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }
