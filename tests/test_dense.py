@@ -105,6 +105,13 @@ def test_clicks_stand_in_for_boxes(learnt):
     assert sum(int(row["count"]) for row in read(out / "counts.csv")) == pytest.approx(32, abs=3)
     cli.refuses("detect", learnt.folder, "--boxes", given, "--features=hog", naming="Clicks and small boxes need")
     cli.refuses("suggest", learnt.folder, "--regions", given, naming="only clicks")
+    photo, label, x, y, width, height = learnt.others[0]
+    with open(out / "results.csv", "a") as file:
+        print(photo, label, "", "", x + width // 2, y + height // 2, "", "", sep=",", file=file)
+    cli.run("export", out, "--to=coco", "-o", path := cli.fresh(".json"))
+    assert [x + width // 2, y + height // 2, 1, 1] in [
+        box["bbox"] for box in json.loads(path.read_text())["annotations"]
+    ]
 
 
 def test_small_objects_are_found_on_tiles(cli, tmp_path):

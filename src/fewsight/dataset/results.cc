@@ -77,7 +77,7 @@ std::vector<Answer> ReadAnswers(const Table& table) {
   const Index label = *table.Find(kLabelColumn);
   const Index guess = table.Find("guess").value_or(label);
   const std::optional<Index> confidence = table.Find("confidence");
-  const WhereColumns where(table);
+  const WhereColumns where(table, /*clicks=*/table.Find("width").has_value());
   std::vector<Answer> answers;
   for (const Record& row : table.rows) {
     if (row[id].empty())

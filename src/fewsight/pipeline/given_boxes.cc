@@ -57,15 +57,19 @@ std::vector<Statement> ReadOwnBoxes(const TableSource& table, bool may_be_empty,
   return rows;
 }
 
+bool IsSameObject(const Box& a, const Box& b) {
+  return IsClick(a) != IsClick(b) ? a.IoU(b) > 0 : a.IoU(b) >= kSameObject;
+}
+
 bool IsAbout(const Statement& newer, const Statement& older) {
   const double overlap = newer.where.box->IoU(*older.where.box);
   if (newer.table == older.table && (newer.table != kStored || newer.time == older.time)) return false;
-  if (newer.IsOpenGuess() || older.IsOpenGuess()) return overlap >= kSameObject;
+  if (newer.IsOpenGuess() || older.IsOpenGuess()) return IsSameObject(*newer.where.box, *older.where.box);
 
   const bool accepted = newer.confidence < 1 && newer.confidence && !newer.label.empty() &&
                         (newer.label == older.label || newer.guess == older.label);
   const bool redrawn = newer.table != kStored && newer.label == older.label;
-  return overlap >= (accepted || redrawn ? kSameObject : kSameBox);
+  return accepted || redrawn ? IsSameObject(*newer.where.box, *older.where.box) : overlap >= kSameBox;
 }
 
 // `rows` are about one photo, oldest first.
@@ -151,7 +155,7 @@ void OverruleDetections(std::vector<Answer>& results, const BoxesByItem& boxes) 
     const Answer& found = results[row];
     const auto own = stored.find(found.id);
     const auto covers = [&](const Statement* box) {
-      return !found.where.box || (found.where.box->IoU(*box->where.box) >= kSameObject &&
+      return !found.where.box || (IsSameObject(*found.where.box, *box->where.box) &&
                                   (found.label == box->label || found.label == box->guess));
     };
     if (own == stored.end() || std::ranges::none_of(own->second, covers)) all.push_back(found);
