@@ -285,3 +285,11 @@ def test_labels_by_position_stay_with_their_items(album, tmp_path):
     fewsight.classify(frame, {2: "fox", 3: "deer"}, quiet=True).save(tmp_path / "b")
     results = fewsight.classify(frame.drop(0).reset_index(drop=True), tmp_path / "b", quiet=True).results
     assert {row.id: row.label for row in results if not row.guess} == {"1": "fox", "2": "deer"}
+
+
+def test_the_guesses_of_a_deleted_export_hide_no_later_labels(cli, album, out, tmp_path):
+    cli.run("export", out, "--to", "folders", "-o", tmp_path / "first")
+    shutil.rmtree(tmp_path / "first")
+    edit(out, ",across\n", ",\n", ",down\n", ",\n")
+    cli.run("export", out, "--to", "folders", "-o", tmp_path / "second")
+    assert given(cli.job("classify", album, "--labels", tmp_path / "second")) == answers(out)

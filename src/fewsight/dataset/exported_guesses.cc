@@ -30,12 +30,13 @@ std::vector<Answer> ReadGuesses(const Path& path, const std::function<bool(const
     const std::vector<Answer> guesses = ReadAnswers(entry->path());
     if (2 * std::ranges::count_if(guesses, fit) > std::ssize(guesses)) table = entry->path();
   }
-  if (!fs::exists(table)) return {};
+  std::vector<Answer> exported = fs::exists(table) ? ReadAnswers(table) : std::vector<Answer>();
+  if (exported.empty()) return exported;
   progress.Note(
       fmt::format("{}: the guesses that were exported there, and are unchanged, are not taken for your "
                   "answers. If you have checked them all, remove {}.",
                   path.string(), table.string()));
-  return ReadAnswers(table);
+  return exported;
 }
 
 bool IsAsGuessed(const Annotation& annotation, const Answer& guess) {

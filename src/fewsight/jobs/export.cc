@@ -86,7 +86,7 @@ void WriteGuesses(const Exported& exported, std::span<const ExportedFile> tree, 
     for (const ExportedFile& file : tree) {
       if (file.guessed) guesses.push_back({.id = EscapeBytes(file.path.string())});
     }
-  } else if (format != ExportFormat::kLabelStudio) {
+  } else {
     for (const ExportedPhoto& photo : exported.photos) {
       const std::string id =
           tree.empty() ? photo.name : EscapeBytes(Path(photo.below).replace_extension().string());
@@ -100,7 +100,7 @@ void WriteGuesses(const Exported& exported, std::span<const ExportedFile> tree, 
     }
   }
   const Path path = ExportedGuessesPath(target);
-  if (guesses.empty()) return void(fs::remove(path));
+  // Even an empty one, or the table of an export that was deleted might be taken for this one's.
   ReplaceFiles(path.parent_path(), AsFiles({{path.filename(), FormatAnswers(guesses)}}));
 }
 
@@ -312,7 +312,7 @@ Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
             : AsMegaDetector(exported, original.searched && record.kind != ModelKind::kDetector
                                            ? original_path
                                            : Path());
-    WriteGuesses(exported, {}, format, target);
+    if (format != ExportFormat::kLabelStudio) WriteGuesses(exported, {}, format, target);
     ReplaceFiles(target.parent_path(), std::vector<OutputFile>{{target.filename(), {text}}});
   } else {
     const std::vector<ExportedFile> files = format == ExportFormat::kFolders ? AsClassFolders(exported)
