@@ -140,7 +140,7 @@ std::vector<Command> ListCommands() {
                             .examples = R"(  fewsight classify photos/ --labels labels.csv -o out/
   fewsight classify photos/ --labels examples/ -o out/          # examples/fox/, examples/deer/, ...
   fewsight classify photos/ --labels out/ -o out/               # again, with your corrections
-  fewsight classify traps/ --regions megadetector.json --labels ask/results.csv -o out/
+  fewsight classify traps/ --regions megadetector.json --labels labels.csv -o out/
   fewsight classify vectors.npy --labels labels.csv --sparse 64 -o out/
   fewsight classify digits.npy --method paper --features pixels --signs signs.csv -o out/)"}),
       DeclareJob<SuggestOptions>(

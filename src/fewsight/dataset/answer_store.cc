@@ -75,8 +75,7 @@ AnswerStore::AnswerStore(Path folder, bool may_set_aside, Progress& progress)
   if (fs::exists(folder_ / kLabelsFile)) {
     // Some other table may have that name, in a folder that is not only ours.
     const std::optional<std::string> failure = ReasonForFailure([&] { ReadLabelsFile(); });
-    if (failure && (InputFile(folder_ / kLabelsFile).Head(100).find("guess") != std::string::npos))
-      throw InputError("{}", *failure);
+    if (failure && HasGuesses(InputFile(folder_ / kLabelsFile))) throw InputError("{}", *failure);
     if (failure) foreign = typed = true;
   }
   if (record_.command.empty() || !fs::exists(folder_ / kResultsFile)) return;
@@ -155,12 +154,10 @@ void AnswerStore::AbsorbEdits(Progress& progress) {
   absorbed_ = ReadText(results);
   changed = changed || !edits.statements.empty() || !edits.renames.empty();
 
-  for (auto& [before, after] : renames) after = Renamed(edits.renames, after);
-  renames.insert(edits.renames.begin(), edits.renames.end());
+  AddRenames(renames, edits.renames);
   Milliseconds time = TimeOfChange(folder_ / kResultsFile);
   for (Statement& row : rows) {
-    std::tie(row.label, row.guess) =
-        std::pair(Renamed(edits.renames, row.label), Renamed(edits.renames, row.guess));
+    Rename(row, edits.renames);
     if (comparable) time = std::max(time, row.time + 1);  // What is stored was said before these edits.
   }
   const std::unordered_map<std::string, Fingerprint> pictures =

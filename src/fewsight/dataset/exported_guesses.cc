@@ -5,6 +5,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "fewsight/formats/canonical_path.h"
+
 namespace fewsight {
 namespace {
 
@@ -16,7 +18,7 @@ constexpr std::string_view kEnding = ".guesses.csv";
 std::vector<Answer> ReadGuesses(const Path& path, const std::function<bool(const Answer&)>& fit,
                                 Progress& progress) {
   if (path.empty()) return {};
-  Path own = (fs::weakly_canonical(fs::absolute(path)) / "").parent_path();
+  Path own = Canonical(path);
   if (own.filename() == "labels" && !fs::exists(ExportedGuessesPath(own)))
     own = own.parent_path();  // YOLO's.
   Path table = ExportedGuessesPath(own);

@@ -12,6 +12,8 @@ namespace {
 using std::chrono::duration_cast;
 using std::chrono::milliseconds;
 
+constexpr Index kHeaderBytes = 100;  // Enough for the headings of our own tables.
+
 std::string FormatTime(Milliseconds time) {
   return time == 0
              ? ""
@@ -52,8 +54,12 @@ Statement Typed(std::string_view id, std::string_view label, std::string place, 
   return statement;
 }
 
+bool HasGuesses(const InputFile& table) {
+  return table.Head(kHeaderBytes).find("guess") != std::string::npos;
+}
+
 bool HasPictures(const InputFile& table) {
-  const std::string head = table.Head(100);
+  const std::string head = table.Head(kHeaderBytes);
   return head.find("picture") < head.find("time") && head.find("time") < head.find('\n') &&
          head.find("guess") < head.find("picture");
 }
@@ -84,6 +90,16 @@ std::vector<Statement> ReadStatements(const Table& table) {
                           table.Place(row)});
   }
   return statements;
+}
+
+void Rename(Answer& row, const Renames& renames) {
+  row.label = Renamed(renames, row.label);
+  row.guess = Renamed(renames, row.guess);
+}
+
+void AddRenames(Renames& earlier, const Renames& later) {
+  for (auto& [before, after] : earlier) after = Renamed(later, after);
+  earlier.insert(later.begin(), later.end());
 }
 
 std::string KeyOf(const Where& where) {

@@ -52,6 +52,7 @@ std::string FormatStatements(std::span<const Statement> statements);
 // Of any table with ids and labels. Without a guess column, every label is a person's.
 std::vector<Statement> ReadStatements(const Table& table);
 
+bool HasGuesses(const InputFile& table);   // By its first bytes, so also of one that is damaged further on.
 bool HasPictures(const InputFile& table);  // Whether FormatStatements wrote it.
 
 std::string KeyOf(const Where& where);  // The same for places that a table writes alike.
@@ -61,5 +62,8 @@ using Renames = std::map<std::string, std::string>;
 inline const std::string& Renamed(const Renames& renames, const std::string& name) {
   return renames.contains(name) ? renames.at(name) : name;
 }
+
+void Rename(Answer& row, const Renames& renames);  // Its label and its guess.
+void AddRenames(Renames& earlier, const Renames& later);
 
 }  // namespace fewsight

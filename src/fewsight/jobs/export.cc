@@ -15,6 +15,7 @@
 #include "fewsight/dataset/labels.h"
 #include "fewsight/dataset/results.h"
 #include "fewsight/dataset/topic_names.h"
+#include "fewsight/formats/canonical_path.h"
 #include "fewsight/jobs/features.h"
 #include "fewsight/pipeline/bag_assignment.h"
 #include "fewsight/pipeline/given_boxes.h"
@@ -289,7 +290,7 @@ Index Export(const ExportOptions& options, const Path& to, Progress& progress) {
   const ExportFormat format = options.format;
   const bool document = format == ExportFormat::kCoco || format == ExportFormat::kLabelStudio ||
                         format == ExportFormat::kMegaDetector;
-  Path target = (fs::weakly_canonical(fs::absolute(to)) / "").parent_path();
+  Path target = Canonical(fs::absolute(to));
   if (document && (fs::is_directory(to) || !to.has_filename()))
     target /= fmt::format("{}.json", kExportFormats[static_cast<int>(format)]);
   CheckTarget(target, format, input);

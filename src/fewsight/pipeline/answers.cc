@@ -5,6 +5,7 @@
 #include "fewsight/base/text.h"
 #include "fewsight/dataset/spellings.h"
 #include "fewsight/formats/array_file.h"
+#include "fewsight/formats/canonical_path.h"
 
 namespace fewsight {
 namespace {
@@ -13,10 +14,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* kOutsideId =
     "(outside)";  // Among the rows of a class folder: it has examples that are no items.
-
-Path Canonical(const Path& path) {
-  return path.empty() ? path : (fs::weakly_canonical(fs::absolute(path)) / "").parent_path();
-}
 
 bool IsStoreFile(const Path& path) {
   return fs::is_directory(path) || path.filename() == kResultsFile || path.filename() == kLabelsFile;
@@ -27,10 +24,8 @@ bool IsOfMatrix(const RunRecord& record) {
   return !record.command.empty() && (inputs.empty() || fs::is_regular_file(inputs[0].path()));
 }
 
-void Rename(Statement& row, const AnswerStore& store) {
-  if (row.time <= store.renamed)
-    std::tie(row.label, row.guess) =
-        std::pair(Renamed(store.renames, row.label), Renamed(store.renames, row.guess));
+void RenameIfOlder(Statement& row, const AnswerStore& store) {
+  if (row.time <= store.renamed) Rename(row, store.renames);
 }
 
 // What rows are about. A detector's are about their whole photo.
@@ -101,15 +96,10 @@ class Gatherer {
     said_.sources.push_back(table.bytes() != nullptr ? table : fs::absolute(table.path()));
   }
 
-  void AddRenames(const AnswerStore& store) {
-    for (auto& [before, after] : said_.renames) after = Renamed(store.renames, after);
-    said_.renames.insert(store.renames.begin(), store.renames.end());
-  }
-
   void ReadOwnStore() {
     AnswerStore& store = *said_.store;
     LocateStore(store, memory_);
-    AddRenames(store);
+    AddRenames(said_.renames, store.renames);
     std::vector<Statement> rows = store.rows;
     std::erase_if(rows, [&](const Statement& row) {
       return row.of_detector != said_.of_detector || row.IsOpenGuess() || row.IsTakenBack();
@@ -138,8 +128,8 @@ class Gatherer {
       }
     }
     if (folder == own_) return;
-    AddRenames(*store);
-    for (Statement& row : said_.others) Rename(row, *store);
+    AddRenames(said_.renames, store->renames);
+    for (Statement& row : said_.others) RenameIfOlder(row, *store);
 
     // That folder may have been made anew since. What it said before counts until it says otherwise.
     LocateStore(*store, memory_);
@@ -148,7 +138,7 @@ class Gatherer {
     std::set<std::string> again;
     for (const Statement& row : store->rows) again.insert(Topic(row));
     std::erase_if(rows, [&](const Statement& row) { return again.contains(Topic(row)); });
-    for (Statement& row : rows) Rename(row, *store);
+    for (Statement& row : rows) RenameIfOlder(row, *store);
     rows.insert(rows.end(), store->rows.begin(), store->rows.end());
     memory_.Remember(table, rows);
     Add(std::move(rows), table, /*strict=*/!store->typed);
@@ -208,8 +198,7 @@ class Gatherer {
 
   // A person's own table that lies in an output folder under the store's name.
   static bool IsTypedStore(const Path& path) {
-    return path.filename() == kLabelsFile && fs::exists(path) &&
-           InputFile(path).Head(100).find("guess") == std::string::npos;
+    return path.filename() == kLabelsFile && fs::exists(path) && !HasGuesses(InputFile(path));
   }
 
   const SourceReader& read_;
@@ -264,8 +253,7 @@ Path FolderContinuedBy(const TableSource& source) {
   const Path path = source.path();
   Path folder = RunFolderOf(path);
   // A copy that was saved under another name has the guess column too.
-  return folder.empty() || IsStoreFile(path) ||
-                 (fs::is_regular_file(path) && InputFile(path).Head(100).find("guess") != std::string::npos)
+  return folder.empty() || IsStoreFile(path) || (fs::is_regular_file(path) && HasGuesses(InputFile(path)))
              ? folder
              : Path();
 }
@@ -316,7 +304,7 @@ std::vector<Statement> Said::All() const {
   const auto counts = [&](const Statement& row) { return row.item >= 0 && row.of_detector == of_detector; };
   std::ranges::copy_if(others, std::back_inserter(all), counts);
   if (store) {
-    for (Statement& row : all) Rename(row, *store);
+    for (Statement& row : all) RenameIfOlder(row, *store);
     std::ranges::copy_if(store->rows, std::back_inserter(all), counts);
   }
   std::ranges::stable_sort(all, {}, [](const Statement& row) { return std::pair(row.item, row.time); });

@@ -4,6 +4,7 @@
 
 #include "fewsight/dataset/exported_guesses.h"
 #include "fewsight/dataset/spellings.h"
+#include "fewsight/formats/canonical_path.h"
 #include "fewsight/pipeline/regions.h"
 
 namespace fewsight {
@@ -16,11 +17,7 @@ constexpr double kSameBox = 0.9;
 std::vector<Statement> ReadOwnBoxes(const TableSource& table, bool may_be_empty, Items& items,
                                     Progress& progress) {
   IdMemory& memory = *items.memory;
-  const TableSource copy =
-      Path((std::filesystem::weakly_canonical(std::filesystem::absolute(table.name())) / "")
-               .parent_path()
-               .string() +
-           kBoxesOfSource);
+  const TableSource copy = Path(Canonical(table.name()).string() + kBoxesOfSource);
   std::vector<Statement> rows;
   if (std::optional<Table> results = AsEditedResults(table)) {
     rows = FindEdits(*results, ModelKind::kDetector, progress).statements;
